@@ -1,0 +1,1 @@
+"""Logistic regression on clinical cohorts, explained as likelihood ratios."""

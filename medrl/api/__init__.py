@@ -1,0 +1,1 @@
+"""One call per command. The `medrl` package exports them."""

@@ -1,0 +1,1 @@
+"""scikit-learn estimators: the sufficient regression and those it is compared with."""

@@ -1,0 +1,1 @@
+"""How well a model performs, and how it compares with the alternatives."""

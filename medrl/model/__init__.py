@@ -1,0 +1,1 @@
+"""The sufficient-encoding regression, its affine family and its explanations."""
