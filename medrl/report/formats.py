@@ -1,0 +1,96 @@
+"""Numbers and dates as a reader sees them. Nothing else in medrl rounds for display."""
+
+import datetime
+import math
+from collections.abc import Callable, Iterable
+from typing import SupportsFloat
+
+from babel import Locale, dates, lists, numbers
+
+Number = SupportsFloat | None
+ABSENT = "–"
+_SMALLEST_P = 0.001
+
+
+class Formats:
+    """One language's formats. Each public method is also a template filter of the same name.
+
+    None and NaN print as a dash, so a figure that could not be computed never looks like one that was.
+    """
+
+    def __init__(self, language: str) -> None:
+        self._locale = Locale.parse("en_GB" if language == "en" else language)
+        decimal, group = numbers.get_decimal_symbol(self._locale), numbers.get_group_symbol(self._locale)
+        # Babel's symbols on Python's formatting: its own formatter is ten times slower.
+        self._symbols = str.maketrans({".": decimal, ",": group, "-": "−"})
+        self._percent_sign = self._locale.percent_formats[None].suffix[0]
+        self._to = {"en": " to ", "fr": " à "}[language]
+
+    def number(self, value: Number, digits: int = 2) -> str:
+        """Fixed decimals: 1,234.50."""
+        return self._format(value, f"z,.{digits}f")
+
+    def signed(self, value: Number, digits: int = 2) -> str:
+        """Fixed decimals and a sign: +0.52, −0.52, 0.00."""
+        text = self.number(value, digits)
+        return f"+{text}" if value is not None and round(float(value), digits) > 0 else text
+
+    def count(self, value: Number) -> str:
+        """A whole number: 7,768."""
+        return self.number(value, 0)
+
+    def measured(self, value: Number) -> str:
+        """A measurement or cut-point with all its digits and no more: 1.2345, 150."""
+        return self._format(value, "z.15g")
+
+    def ratio(self, value: Number) -> str:
+        """Odds or a ratio, to two or three significant digits: 0.052, 0.52, 5.20, 52.0, 520."""
+        if value is None or not 0 < float(value) < math.inf:
+            return self.count(value)
+        mantissa, power = f"{float(value):.{2 if float(value) >= 1 else 1}e}".split("e")
+        exponent = int(power)
+        if not -5 < exponent < 6:
+            superscript = str(exponent).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+            return f"{self.number(float(mantissa), 1)}×10{superscript}"
+        return self.number(value, 1 - exponent if exponent < 0 else max(2 - exponent, 0))
+
+    def percent(self, value: Number, digits: int = 0) -> str:
+        """A proportion as a percentage: 67%."""
+        text = self.number(None if value is None else 100 * float(value), digits)
+        return text if text == ABSENT else text + self._percent_sign
+
+    def risk(self, value: Number, digits: int = 0) -> str:
+        """A predicted probability, which never reads as a certainty: <1%, 67%, >99%."""
+        step = 10.0 ** -(digits + 2)
+        if value is not None and float(value) < step:
+            return f"<{self.percent(step, digits)}"
+        if value is not None and float(value) > 1 - step:
+            return f">{self.percent(1 - step, digits)}"
+        return self.percent(value, digits)
+
+    def p_value(self, value: Number) -> str:
+        """0.26, 0.031, <0.001."""
+        if value is not None and float(value) < _SMALLEST_P:
+            return f"<{self.number(_SMALLEST_P, 3)}"
+        return self.number(value, 3 if value is not None and float(value) < 0.1 else 2)
+
+    def interval(self, ends: Iterable[Number], style: str = "number", *digits: int) -> str:
+        """Two ends in the format named by `style`: 0.64–0.76, or −0.12 to 0.30 where a dash would mislead."""
+        formatter: Callable[..., str] = getattr(self, style)
+        low, high = (formatter(end, *digits) for end in ends)
+        if low == high == ABSENT:
+            return ABSENT
+        return f"{low}–{high}" if low[0].isdigit() and high[0].isdigit() else f"{low}{self._to}{high}"
+
+    def date(self, value: datetime.date) -> str:
+        """3 March 2026."""
+        return dates.format_date(value, "long", self._locale)
+
+    def listing(self, items: Iterable[object]) -> str:
+        """a, b and c. The result is plain text, which a template escapes."""
+        return lists.format_list([str(item) for item in items], locale=self._locale)
+
+    def _format(self, value: Number, specification: str) -> str:
+        if value is None or math.isnan(value):
+            return ABSENT
+        return format(float(value), specification).replace("inf", "∞").translate(self._symbols)

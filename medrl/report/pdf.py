@@ -1,0 +1,115 @@
+"""HTML in, tagged PDF out. WeasyPrint is loaded by the first PDF, and never fetches anything."""
+
+import io
+import logging
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import cache, lru_cache
+from types import ModuleType
+from typing import Any
+
+from medrl.errors import InputError, MissingDependencyError
+
+_INSTALL_PANGO = {
+    "darwin": "brew install pango, then export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib",
+    "win32": "pacman -S mingw-w64-ucrt-x86_64-pango (in MSYS2)",
+}
+_INSTALL_PANGO_ON_LINUX = (
+    "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (Debian, Ubuntu) "
+    "or sudo dnf install pango (Fedora)"
+)
+# Pango's font maps are not thread-safe, and WeasyPrint has one logger.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def print_pdf(html: str, stylesheet: str = "") -> bytes:
+    """Print a self-contained page as a tagged PDF, with a bookmark for each heading.
+
+    Pages that share their styles can leave them out and pass them as `stylesheet`, which is parsed once.
+    A character that no installed font has is printed as its code, such as [U+0915], with a warning.
+    """
+    with _ONE_AT_A_TIME:
+        pdf, unprintable = _print(html, stylesheet)
+        if unprintable:
+            codes = {character: f"[U+{ord(character):04X}]" for character in sorted(unprintable)}
+            logging.getLogger("medrl").warning(
+                "No installed font has %s, so the PDF shows %s. Install a font for that script "
+                "(on Debian and Ubuntu: sudo apt-get install fonts-noto-core fonts-noto-cjk).",
+                ", ".join(map(repr, codes)),
+                ", ".join(codes.values()),
+            )
+            pdf, _ = _print(str(html).translate(str.maketrans(codes)), stylesheet)
+    return pdf
+
+
+@cache
+def load_weasyprint() -> ModuleType:
+    """WeasyPrint, or a MissingDependencyError that says how to install the libraries it needs."""
+    try:
+        # Without Pango, the import prints a banner before it fails.
+        with redirect_stdout(io.StringIO()):
+            import weasyprint
+    except OSError as error:
+        command = _INSTALL_PANGO.get(sys.platform, _INSTALL_PANGO_ON_LINUX)
+        raise MissingDependencyError(
+            f"PDF output needs the Pango library, which is not installed; HTML does not. Run: {command}"
+        ) from error
+    module: ModuleType = weasyprint
+    return module
+
+
+class _Printer:
+    """What WeasyPrint can keep from one document to the next."""
+
+    def __init__(self, stylesheet: str) -> None:
+        self._weasyprint = weasyprint = load_weasyprint()
+        self._fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+        self._fonts = weasyprint.text.fonts.FontConfiguration()
+        self._css = weasyprint.CSS(string=stylesheet, font_config=self._fonts, url_fetcher=self._fetcher)
+
+    def print(self, html: str) -> bytes:
+        page = self._weasyprint.HTML(string=html, url_fetcher=self._fetcher)
+        pdf: bytes = page.write_pdf(stylesheets=[self._css], font_config=self._fonts, pdf_tags=True)
+        return pdf
+
+
+_printer = lru_cache(maxsize=4)(_Printer)
+
+
+def _print(html: str, stylesheet: str) -> tuple[bytes, set[str]]:
+    """The PDF, and the characters for which it has no glyph."""
+    refusal: Any = load_weasyprint().urls.FatalURLFetchingError
+    with _listening() as records:
+        try:
+            pdf = _printer(str(stylesheet)).print(str(html))
+        except refusal as error:
+            raise InputError(
+                f"A template asks for an outside file, and medrl fetches nothing ({str(error)[:200]}). "
+                "Embed the file as a data: URL."
+            ) from None
+    # WeasyPrint only logs an image that it cannot read, and prints the page without it.
+    for record in records:
+        if record.levelno >= logging.ERROR:
+            problem = re.sub(r"data:[^\s']+", "data:…", record.getMessage())
+            raise InputError(f"The PDF would be incomplete. {problem}. Check your logo and templates.")
+    notdef = [record.args for record in records if str(record.msg).startswith(".notdef")]
+    return pdf, {str(arguments[0]) for arguments in notdef if isinstance(arguments, tuple)}
+
+
+@contextmanager
+def _listening() -> Iterator[list[logging.LogRecord]]:
+    records: list[logging.LogRecord] = []
+
+    def keep(record: logging.LogRecord) -> bool:
+        records.append(record)
+        return True
+
+    logger = logging.getLogger("weasyprint")
+    logger.addFilter(keep)
+    try:
+        yield records
+    finally:
+        logger.removeFilter(keep)

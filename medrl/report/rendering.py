@@ -1,0 +1,145 @@
+"""Templates and data in, text out."""
+
+import hashlib
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import jinja2
+from babel.support import Translations
+from markupsafe import Markup
+
+from medrl.errors import InputError, MedrlError
+from medrl.report.formats import Formats
+from medrl.report.presentation import (
+    BUILT_IN,
+    Presentation,
+    data_url,
+    read_logo,
+    read_overrides,
+    template_files,
+)
+from medrl.report.theme import FONT_FAMILY, FONT_FOLDER, PALETTE
+from medrl.report.translation import load_translations
+from medrl.version import __version__
+
+
+class Renderer:
+    """Renders templates in one presentation.
+
+    The user's templates and logo are read once, here, so a pickled renderer works on a machine that
+    does not have them.
+    """
+
+    def __init__(self, presentation: Presentation) -> None:
+        self.language = presentation.language
+        self.institution = presentation.institution
+        self.logo = None if presentation.logo is None else read_logo(Path(presentation.logo))
+        self.formats = Formats(self.language)
+        folder = presentation.templates
+        self._overrides = {} if folder is None else read_overrides(Path(folder))
+        self._stylesheets: dict[tuple[str | None, ...], Markup] = {}
+        # A slip in the user's files is reported before the long work, not after it.
+        with self._blaming_overrides():
+            for name in self._overrides:
+                self._environment.get_template(name)
+
+    def __getstate__(self) -> dict[str, object]:
+        rebuilt = {"_environment", "_translations"}
+        return {name: value for name, value in vars(self).items() if name not in rebuilt}
+
+    def render(self, template: str, /, **context: object) -> Markup:
+        """Fill `template`. Text in `context` is escaped; the result can go into another template as it is."""
+        with self._blaming_overrides():
+            return Markup(self._environment.get_template(template).render(context))
+
+    def stylesheet(self, *names: str, fonts_at: str | None = None) -> Markup:
+        """The font faces, the base styles, the stylesheets `names`, and last the user's additions.
+
+        The fonts are embedded, unless `fonts_at` gives the URL of a folder that holds the WOFF2 files.
+        """
+
+        def font_url(file: str) -> Markup:
+            if fonts_at is None:
+                return Markup(data_url((FONT_FOLDER / file).read_bytes(), "font/woff2"))
+            return Markup(fonts_at + file)
+
+        key = (fonts_at, *names)
+        if key not in self._stylesheets:
+            sheets = ("shared/fonts.css", "shared/base.css", *names, "shared/custom.css")
+            self._stylesheets[key] = Markup("\n").join(self.render(s, font_url=font_url) for s in sheets)
+        return self._stylesheets[key]
+
+    def gettext(self, message: str, /, **values: object) -> str:
+        """Plain text for figures and tables. As in templates, %(name)s takes a value and %% is a percent."""
+        return self._translations.gettext(message) % values
+
+    def ngettext(self, singular: str, plural: str, num: int, /, **values: object) -> str:
+        """The form that suits `num`, which %(num)s prints."""
+        return self._translations.ngettext(singular, plural, num) % {"num": num, **values}
+
+    def pgettext(self, context: str, message: str, /, **values: object) -> str:
+        """For a message whose translation depends on where it stands."""
+        return str(self._translations.pgettext(context, message)) % values
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of everything but the data that decides what a page looks like."""
+        built_in = [(name, path.read_bytes()) for name, path in template_files(BUILT_IN)]
+        parts = (__version__, self.language, self.institution, self.logo, self._overrides, built_in, PALETTE)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    @cached_property
+    def _translations(self) -> Translations:
+        return load_translations(self.language, self._overrides)
+
+    @cached_property
+    def _environment(self) -> jinja2.Environment:
+        built_in = jinja2.FileSystemLoader(BUILT_IN)
+        overrides = jinja2.FunctionLoader(
+            lambda name: (self._overrides[name], name, None) if name in self._overrides else None
+        )
+        environment = jinja2.Environment(
+            loader=jinja2.ChoiceLoader([overrides, built_in, jinja2.PrefixLoader({"medrl": built_in})]),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            extensions=["jinja2.ext.i18n"],
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        environment.policies["ext.i18n.trimmed"] = True
+        # The extension adds this method at run time.
+        vars(environment)["install_gettext_translations"](self._translations, newstyle=True)
+        environment.filters |= {name: getattr(self.formats, name) for name in vars(Formats) if name[0] != "_"}
+        environment.globals |= {
+            "language": self.language,
+            "institution": self.institution,
+            "logo": self.logo,
+            "version": __version__,
+            "palette": PALETTE,
+            "font_family": FONT_FAMILY,
+            "stylesheet": self.stylesheet,
+        }
+        return environment
+
+    @contextmanager
+    def _blaming_overrides(self) -> Iterator[None]:
+        """A failure in the user's template is theirs to put right; one in ours stays a bug."""
+        try:
+            yield
+        except MedrlError:
+            raise
+        except Exception as error:
+            # Jinja puts each template's file name and line into the traceback.
+            frames = traceback.extract_tb(error.__traceback__)
+            theirs = [frame for frame in frames if frame.filename in self._overrides]
+            if not theirs:
+                raise
+            reason = f"there is no template {error}" if type(error) is jinja2.TemplateNotFound else error
+            raise InputError(
+                f"Your template {theirs[-1].filename} fails at line {theirs[-1].lineno}: "
+                f"{str(reason).splitlines()[0].rstrip('.')}. Correct it, or remove it to use medrl's own."
+            ) from error
