@@ -1,0 +1,64 @@
+"""Write a command's output in one call."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from medrl.errors import OutputError
+from medrl.output.folder import Content, open_folder
+from medrl.output.names import file_stems
+from medrl.output.ownership import Ownership, StrPath
+from medrl.output.workspace import explained_failure
+
+
+def write_file(path: StrPath, content: Content, *, inputs: Iterable[StrPath] = ()) -> Path:
+    """Write one file, whole or not at all. An iterable of chunks is streamed to disk."""
+    target = _file_path(path)
+    writer = f"file-{file_stems([target.name])[0]}"
+    with open_folder(target.parent, command="", inputs=inputs, writer=writer) as folder:
+        folder.write(target.name, content)
+    return target
+
+
+def write_files(
+    folder: StrPath,
+    files: Mapping[str, Content] | Iterable[tuple[str, Content]],
+    *,
+    command: str,
+    inputs: Iterable[StrPath] = (),
+) -> list[Path]:
+    """Write all the files of `command` or none, and remove those that only its previous run wrote.
+
+    Names are paths from `folder`, with forward slashes. Pairs of name and content may come from a
+    generator, and are then held in memory one at a time.
+    """
+    with open_folder(folder, command=command, inputs=inputs) as output:
+        names = output.replace_all(files.items() if isinstance(files, Mapping) else files)
+    return [Path(folder, name) for name in names]
+
+
+def check_writable(
+    path: StrPath, names: Iterable[str] | None = None, *, command: str = "", inputs: Iterable[StrPath] = ()
+) -> None:
+    """Refuse before long work what would be refused after it. Touches nothing.
+
+    `path` is a file as for `write_file` or, with `names` and `command`, a folder as for `write_files`.
+    """
+    folder = Path(path)
+    if names is None:
+        folder, names = folder.parent, [_file_path(path).name]
+    with explained_failure(Path(path)):
+        nearest = next(place for place in [folder, *folder.absolute().parents] if place.exists())
+        if not nearest.is_dir():
+            raise OutputError(f"{nearest} is a file, where a folder must go. Choose another name.")
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise OutputError(f"The folder {nearest} is read-only. Choose another place for the output.")
+        ownership = Ownership(folder, command, inputs)
+        for name in names:
+            ownership.check(name)
+
+
+def _file_path(path: StrPath) -> Path:
+    if Path(path).name in ("", ".."):
+        raise OutputError(f"{path} is a folder, where a file must go. Add a file name.")
+    return Path(path)

@@ -1,0 +1,25 @@
+"""CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+# https://owasp.org/www-community/attacks/CSV_Injection
+_FORMULA_START = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+# A signed number, or a grade such as "-" or "++", has nothing to evaluate.
+_HARMLESS = re.compile(r"[+-]+|[+-]([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?%?")
+
+
+def spreadsheet_text(text: str) -> str:
+    """`text`, behind an apostrophe if a spreadsheet would otherwise run it as a formula."""
+    return f"'{text}" if _FORMULA_START.match(text) and not _HARMLESS.fullmatch(text) else text
+
+
+def csv_bytes(rows: Iterable[Sequence[str | float | None]]) -> bytes:
+    """A small table, header first, as UTF-8 CSV. Numbers keep full precision; None is an empty cell."""
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return buffer.getvalue().encode()
