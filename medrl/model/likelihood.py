@@ -1,0 +1,135 @@
+"""The multinomial log likelihood, of which the binary one is the case of two classes.
+
+With K classes there are C = K − 1 scores, each the log odds of a class against class 0.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from medrl.arrays import Booleans, Floats, Integers
+from medrl.model.design import Design
+from medrl.model.newton import Point
+
+
+def probabilities(log_odds: Floats) -> Floats:
+    """Class probabilities (K, ...) from log odds against class 0 (C, ...)."""
+    scores = with_first_class(log_odds)
+    scores -= scores.max(axis=0)
+    np.exp(scores, out=scores)
+    scores /= scores.sum(axis=0)
+    return scores
+
+
+def with_first_class(log_odds: Floats) -> Floats:
+    """Scores (K, ...) of every class, class 0 scoring zero."""
+    return np.concatenate([np.zeros((1, *log_odds.shape[1:])), log_odds])
+
+
+def risks_and_normaliser(log_odds: Floats) -> tuple[Floats, Floats]:
+    """Probabilities of classes 1 to C, and log(1 + Σ exp), for the solver's inner loop.
+
+    A trial step that overflows gives an infinite normaliser, and the solver turns it down.
+    """
+    with np.errstate(over="ignore", invalid="ignore"):
+        risks = np.exp(log_odds)
+        total = 1 + risks[0]
+        for odds in risks[1:]:
+            total += odds
+        risks /= total
+    return risks, np.log(total, out=total)
+
+
+@cache
+def class_pairs(n_scores: int) -> tuple[tuple[int, int], ...]:
+    """The distinct entries of a symmetric matrix over the scores."""
+    return tuple((a, b) for a in range(n_scores) for b in range(a, n_scores))
+
+
+def score_covariances(design: Design, covariance: Floats, n_scores: int) -> Floats:
+    """Covariance (C, C, n, B) of each patient's scores, from that of the parameters (B, Cp, Cp)."""
+    blocks = covariance.reshape(len(covariance), n_scores, design.n_parameters, n_scores, -1)
+    pairs = class_pairs(n_scores)
+    forms = design.quadratic(np.stack([blocks[:, a, :, b] for a, b in pairs], axis=1))
+    place = [[pairs.index((min(a, b), max(a, b))) for b in range(n_scores)] for a in range(n_scores)]
+    return np.asarray(forms[place])
+
+
+def invert(information: Floats) -> Floats:
+    """Batched inverse. The nudge, at the level of rounding, keeps a diverging fit from being singular."""
+    diagonal = np.einsum("bii->bi", information)
+    diagonal += 1e-15 * diagonal.max(axis=1, keepdims=True) + 1e-200
+    return np.linalg.inv(information)
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """Log likelihood of B weightings of one cohort, less ½ θᵀ P θ, plus Firth's ½ log det I if asked.
+
+    θ holds the C scores' parameters end to end. The data enter only through `weights` (n, B) and the
+    sufficient statistic `observed` = Xᵀ (w y), shape (B, Cp). `penalty` is P, shape (B, Cp, Cp).
+    """
+
+    design: Design
+    weights: Floats
+    observed: Floats
+    penalty: Floats | None
+    firth: bool = False
+
+    def take(self, members: Integers | Booleans) -> "Likelihood":
+        """The same objective for some of the weightings."""
+        return replace(
+            self,
+            weights=np.ascontiguousarray(self.weights[:, members]),
+            observed=self.observed[members],
+            penalty=None if self.penalty is None else self.penalty[members],
+        )
+
+    def log_odds(self, theta: Floats) -> Floats:
+        """Scores (C, n, B) of parameters (B, Cp)."""
+        return self.design.scores(theta.reshape(len(theta), -1, self.design.n_parameters))
+
+    def __call__(self, theta: Floats, members: Integers) -> Point:
+        return (self if len(members) == len(self.observed) else self.take(members)).at(theta)
+
+    def at(self, theta: Floats) -> Point:
+        """Value, gradient and inverse information of every weighting."""
+        risks, normaliser = risks_and_normaliser(self.log_odds(theta))
+        value = np.vecdot(theta, self.observed) - np.einsum("nb,nb->b", self.weights, normaliser)
+        expected = risks * self.weights
+        information = self._information(risks, expected)
+        gradient = self.observed
+        if self.penalty is not None:
+            pull = (self.penalty @ theta[:, :, None])[:, :, 0]
+            value -= np.vecdot(theta, pull) / 2
+            gradient = gradient - pull
+            information += self.penalty
+        inverse = invert(information)
+        if self.firth:
+            value += np.linalg.slogdet(information)[1] / 2
+            expected *= 1 - _firth_adjustment(risks, score_covariances(self.design, inverse, len(risks)))
+        return Point(value, gradient - self.design.totals(expected).reshape(theta.shape), inverse)
+
+    def _information(self, risks: Floats, expected: Floats) -> Floats:
+        """Σ w (diag p − p pᵀ) ⊗ x xᵀ."""
+        pairs, size = class_pairs(len(risks)), self.design.n_parameters
+        variances = np.empty((len(pairs), *self.weights.shape))
+        for variance, (a, b) in zip(variances, pairs, strict=True):
+            np.subtract(float(a == b), risks[b], out=variance)
+            variance *= expected[a]
+        blocks = self.design.sandwich(variances)
+        information = np.empty((len(blocks), len(risks), size, len(risks), size))
+        for position, (a, b) in enumerate(pairs):
+            information[:, a, :, b] = information[:, b, :, a] = blocks[:, position]
+        return information.reshape(len(blocks), len(risks) * size, -1)
+
+
+def _firth_adjustment(risks: Floats, covariances: Floats) -> Floats:
+    """The derivative of ½ log det I in each patient's scores, divided by w p.
+
+    With Q the covariance of a patient's scores, their share of d log det I is w d tr(Q (diag p − p pᵀ)).
+    For two classes this gives the familiar h (½ − p), h being the leverage.
+    """
+    slope = np.einsum("aanb->anb", covariances) / 2 - np.einsum("acnb,cnb->anb", covariances, risks)
+    return np.asarray(slope - np.einsum("anb,anb->nb", risks, slope))

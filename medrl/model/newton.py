@@ -1,0 +1,117 @@
+"""Newton's method on a batch of independent maximisation problems.
+
+Resamples, profile-likelihood bounds and conventions are each many small problems of one shape. Taking
+their steps together spreads Python's overhead, which would otherwise be most of the cost.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from medrl.arrays import Booleans, Floats, Integers
+
+# On the log-odds scale, a longer step leaves the region where the quadratic model means anything.
+_MAX_STEP = 5.0
+_N_SECANTS = 8
+
+
+@dataclass(frozen=True)
+class Point:
+    """An objective's value (B,), gradient (B, p) and inverse curvature (B, p, p)."""
+
+    value: Floats
+    gradient: Floats
+    inverse: Floats
+
+    def take(self, members: Booleans) -> "Point":
+        return Point(self.value[members], self.gradient[members], self.inverse[members])
+
+    def put(self, members: Booleans | Integers, other: "Point") -> None:
+        self.value[members] = other.value
+        self.gradient[members] = other.gradient
+        self.inverse[members] = other.inverse
+
+
+Objective = Callable[[Floats, Integers], Point]
+"""Takes parameters (b, p), and which b problems of the batch they belong to."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Where each problem stopped, the objective one step before, and that last step."""
+
+    theta: Floats
+    point: Point
+    step: Floats
+    converged: Booleans
+
+
+def maximise(
+    objective: Objective, start: Floats, *, tolerance: float, max_iterations: int, secants: bool = False
+) -> Solution:
+    """Climb from `start` (B, p) until no coordinate of a step exceeds `tolerance`.
+
+    The test is on the step, not on the gain: when no maximum exists the gain vanishes while the steps
+    keep their length. Set `secants` when the objective's curvature is only approximate; recent steps
+    then correct it, as in L-BFGS.
+    """
+    members = np.arange(len(start))
+    theta = start.copy()
+    point = objective(theta, members)
+    solution = Solution(theta, point, np.zeros_like(theta), np.zeros(len(start), dtype=bool))
+    history: list[tuple[Floats, Floats]] = []
+    patience = np.ones(len(start))
+
+    for iteration in range(max_iterations + 1):
+        step = _direction(point, history)
+        length = np.abs(step).max(axis=1)
+        converged = length < tolerance
+        stopped = converged | (iteration == max_iterations)
+        if stopped.any():
+            finished = members[stopped]
+            solution.theta[finished] = (theta + step * converged[:, None])[stopped]
+            solution.point.put(finished, point.take(stopped))
+            solution.step[finished] = step[stopped]
+            solution.converged[finished] = converged[stopped]
+            if stopped.all():
+                break
+            going = ~stopped
+            members, theta, step, length, patience = (
+                a[going] for a in (members, theta, step, length, patience)
+            )
+            point = point.take(going)
+            history = [(move[going], change[going]) for move, change in history]
+
+        step *= (patience * _MAX_STEP / np.maximum(length, _MAX_STEP))[:, None]
+        trial = objective(theta + step, members)
+        # Near the top, rounding hides the gain; it must not count as a loss.
+        worse = ~(trial.value >= point.value - 1e-11 * (1 + np.abs(point.value)))
+        patience = np.where(worse, patience / 2, 1.0)
+        if worse.any():
+            step[worse] = 0
+            trial.put(worse, point.take(worse))
+        if secants:
+            history = [*history[1 - _N_SECANTS :], _secant(step, point.gradient - trial.gradient)]
+        theta, point = theta + step, trial
+    return solution
+
+
+def _secant(move: Floats, change: Floats) -> tuple[Floats, Floats]:
+    """The pair scaled to a unit product, or zeros where the objective was not concave along the move."""
+    curvature = np.vecdot(move, change)[:, None]
+    scale = 1 / np.sqrt(np.where(curvature > 0, curvature, np.inf))
+    return move * scale, change * scale
+
+
+def _direction(point: Point, history: list[tuple[Floats, Floats]]) -> Floats:
+    """The Newton step, corrected by the two-loop recursion where there is a history."""
+    gradient = point.gradient
+    shares = []
+    for move, change in reversed(history):
+        shares.append(np.vecdot(move, gradient)[:, None])
+        gradient = gradient - shares[-1] * change
+    step: Floats = (point.inverse @ gradient[:, :, None])[:, :, 0]
+    for (move, change), share in zip(history, reversed(shares), strict=True):
+        step += (share - np.vecdot(change, step)[:, None]) * move
+    return step

@@ -1,0 +1,127 @@
+"""Fit the sufficient-encoding regression, once or on many resamples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from medrl.arrays import Booleans, Floats
+from medrl.errors import FitError
+from medrl.model.encoding import Level, level_spans, levels_moved
+from medrl.model.fit import Estimator, Fit, Ridge
+from medrl.model.likelihood import risks_and_normaliser
+from medrl.model.sample import Sample
+from medrl.model.separation import Separation, lacks_a_class
+from medrl.model.solver import Estimates, Problem, solve, solve_ridge
+
+# Numbers held per array while resamples are solved together; more would only miss the cache.
+_BATCH_SIZE = 2**17
+
+
+def fit_regression(sample: Sample, *, ridge: bool | float = False) -> Fit:
+    """Fit by maximum likelihood, or by Firth's method where no maximum exists.
+
+    Among fits that aliasing makes equivalent, the one with the shortest centred coefficients is taken.
+    `ridge` asks for a ridge penalty instead: a strength, or True to choose it by cross-validation.
+    """
+    problem = Problem.of(sample, np.ones((len(sample.outcome), 1)))
+    penalty = None
+    if ridge:
+        estimates = solve_ridge(problem, problem.null_model(), 1e-9, None if ridge is True else ridge)
+        assert estimates.strengths is not None
+        penalty = Ridge(float(estimates.strengths[0]), tuned=ridge is True)
+    else:
+        estimates = solve(problem, problem.null_model(), 1e-9)
+    if not estimates.converged[0]:
+        raise FitError("The fit did not converge. Merge rare levels, leave variables out, or use --ridge.")
+
+    basis, n_scores = sample.design.basis, sample.n_classes - 1
+    covariance = estimates.point.inverse[0]
+    if problem.likelihood.penalty is not None and not ridge:
+        # The penalty only fixes the aliased directions; they have no sampling variance.
+        covariance = covariance - covariance @ problem.likelihood.penalty[0] @ covariance
+    blocks = basis @ covariance.reshape(n_scores, basis.shape[1], n_scores, -1).swapaxes(1, 2) @ basis.T
+    covariance = blocks.swapaxes(1, 2).reshape(n_scores * len(basis), -1)
+    return Fit(
+        n_levels=sample.n_levels,
+        coef=estimates.theta.reshape(n_scores, -1) @ basis.T,
+        covariance=(covariance + covariance.T) / 2,
+        counts=np.ascontiguousarray(problem.counts[0]),
+        null=np.empty((0, len(basis))) if problem.aliased is None else problem.aliased[0] @ basis.T,
+        log_likelihood=_log_likelihood(problem, estimates),
+        separation=_separation(problem, estimates) if estimates.separated[0] else None,
+        ridge=penalty,
+    )
+
+
+def _log_likelihood(problem: Problem, estimates: Estimates) -> float:
+    if estimates.strengths is None and not estimates.separated[0]:
+        return float(estimates.point.value[0])
+    normaliser = risks_and_normaliser(problem.likelihood.log_odds(estimates.theta))[1]
+    return float(estimates.theta[0] @ problem.likelihood.observed[0] - normaliser.sum())
+
+
+def _separation(problem: Problem, estimates: Estimates) -> Separation:
+    counts, n_levels = problem.counts[0], problem.sample.n_levels
+    if estimates.directions:
+        return Separation(levels_moved(estimates.directions[0], counts.sum(axis=0), n_levels), pure=False)
+    pure = lacks_a_class(counts)
+    levels = (
+        Level(variable, int(level))
+        for variable, span in enumerate(level_spans(n_levels))
+        for level in np.flatnonzero(pure[span])
+    )
+    return Separation(tuple(levels), pure=True)
+
+
+@dataclass(frozen=True)
+class Refits:
+    """Fits to B weightings, each scoring every patient of the sample: `log_odds` is (C, n, B).
+
+    A level that a weighting lacks scores as the mean of its variable's other levels, and any other
+    undetermined combination by the minimum-norm rule. `aliased` marks the weightings with either.
+    """
+
+    log_odds: Floats
+    estimators: tuple[Estimator, ...]
+    converged: Booleans
+    aliased: Booleans
+
+
+def refit(sample: Sample, weights: Floats, like: Fit) -> Refits:
+    """Repeat the procedure that gave `like` on each column of `weights` (n, B), choosing the estimator anew.
+
+    A weight is the number of times a patient was drawn; zero leaves them out.
+    """
+    n_scores, design = sample.n_classes - 1, sample.design
+    size = max(1, _BATCH_SIZE // (n_scores**2 * max(design.n_patients, design.n_parameters**2)))
+    parts = [
+        _refit_together(sample, np.ascontiguousarray(weights[:, first : first + size], dtype=float), like)
+        for first in range(0, weights.shape[1], size)
+    ]
+    return Refits(
+        log_odds=np.concatenate([part.log_odds for part in parts], axis=2),
+        estimators=tuple(estimator for part in parts for estimator in part.estimators),
+        converged=np.concatenate([part.converged for part in parts]),
+        aliased=np.concatenate([part.aliased for part in parts]),
+    )
+
+
+def _refit_together(sample: Sample, weights: Floats, like: Fit) -> Refits:
+    problem = Problem.of(sample, weights)
+    start = problem.null_model()
+    if like.n_levels == sample.n_levels:
+        start[:] = (like.coef @ sample.design.basis).ravel()
+    estimators: list[Estimator]
+    # The last step is applied, so what error remains is far below the tolerance.
+    if like.ridge:
+        estimates = solve_ridge(problem, start, 1e-4, None if like.ridge.tuned else like.ridge.strength)
+        estimators = ["ridge"] * len(start)
+    else:
+        estimates = solve(problem, start, 1e-4)
+        estimators = ["firth" if separated else "maximum likelihood" for separated in estimates.separated]
+    aliased = (
+        np.zeros(len(start), dtype=bool) if problem.aliased is None else problem.aliased.any(axis=(1, 2))
+    )
+    return Refits(
+        problem.likelihood.log_odds(estimates.theta), tuple(estimators), estimates.converged, aliased
+    )
