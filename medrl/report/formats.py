@@ -43,16 +43,18 @@ class Formats:
         """A measurement or cut-point with all its digits and no more: 1.2345, 150."""
         return self._format(value, "z.15g")
 
-    def ratio(self, value: Number) -> str:
-        """Odds or a ratio, to two or three significant digits: 0.052, 0.52, 5.20, 52.0, 520."""
+    def ratio(self, value: Number, digits: int | None = None) -> str:
+        """Odds or a ratio, to `digits` significant digits; by default 0.052, 0.52, 5.20, 52.0, 520."""
         if value is None or not 0 < float(value) < math.inf:
             return self.count(value)
-        mantissa, power = f"{float(value):.{2 if float(value) >= 1 else 1}e}".split("e")
+        digits = digits or (3 if float(value) >= 1 else 2)
+        mantissa, power = f"{float(value):.{digits - 1}e}".split("e")
         exponent = int(power)
         if not -5 < exponent < 6:
             superscript = str(exponent).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-            return f"{self.number(float(mantissa), 1)}×10{superscript}"
-        return self.number(value, 1 - exponent if exponent < 0 else max(2 - exponent, 0))
+            return f"{self.number(float(mantissa), digits - 1)}×10{superscript}"
+        n_decimals = max(digits - 1 - exponent, 0)
+        return self.number(value, max(n_decimals, 2) if float(value) < 1 else n_decimals)
 
     def percent(self, value: Number, digits: int = 0) -> str:
         """A proportion as a percentage: 67%."""
@@ -81,6 +83,10 @@ class Formats:
         if low == high == ABSENT:
             return ABSENT
         return f"{low}–{high}" if low[0].isdigit() and high[0].isdigit() else f"{low}{self._to}{high}"
+
+    def bin_label(self, label: str) -> str:
+        """A bin's name as the schema spells it, such as `1.2 to <2`, with this language's signs."""
+        return label.translate(self._symbols).replace(" to ", self._to)
 
     def date(self, value: datetime.date) -> str:
         """3 March 2026."""

@@ -4,14 +4,14 @@ import base64
 import difflib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 
-import medrl.templates
 from medrl.errors import InputError
 
 LANGUAGES = ("en", "fr")
-BUILT_IN = Path(medrl.templates.__file__).parent
+BUILT_IN = Path(str(files("medrl.templates")))
 _TEMPLATE_SUFFIXES = {".html", ".css", ".js", ".po", ".txt"}
 _OWN_FOLDERS = ("extra/", "translations/")
 _IMAGE_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}

@@ -4,13 +4,14 @@ import hashlib
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import jinja2
 from babel.support import Translations
 from markupsafe import Markup
 
+from medrl.cohort.schema import Variable
 from medrl.errors import InputError, MedrlError
 from medrl.report.formats import Formats
 from medrl.report.presentation import (
@@ -24,6 +25,9 @@ from medrl.report.presentation import (
 from medrl.report.theme import FONT_FAMILY, FONT_FOLDER, PALETTE
 from medrl.report.translation import load_translations
 from medrl.version import __version__
+
+# Parts that many pages share, such as one level's bar, are rendered once by `include_once`.
+_N_REMEMBERED = 4096
 
 
 class Renderer:
@@ -84,6 +88,15 @@ class Renderer:
         """For a message whose translation depends on where it stands."""
         return str(self._translations.pgettext(context, message)) % values
 
+    def levels(self, variable: Variable) -> tuple[str, ...]:
+        """The names of a variable's levels. Those that medrl made are translated; the user's are not."""
+        names = variable.observed_levels
+        if variable.binning:
+            names = (
+                tuple(map(self.formats.bin_label, names)) if variable.cuts else (self.gettext("measured"),)
+            )
+        return names if variable.missing_level is None else (*names, self.gettext("missing"))
+
     @cached_property
     def fingerprint(self) -> str:
         """A digest of everything but the data that decides what a page looks like."""
@@ -114,6 +127,7 @@ class Renderer:
         # The extension adds this method at run time.
         vars(environment)["install_gettext_translations"](self._translations, newstyle=True)
         environment.filters |= {name: getattr(self.formats, name) for name in vars(Formats) if name[0] != "_"}
+        environment.filters["levels"] = self.levels
         environment.globals |= {
             "language": self.language,
             "institution": self.institution,
@@ -122,6 +136,7 @@ class Renderer:
             "palette": PALETTE,
             "font_family": FONT_FAMILY,
             "stylesheet": self.stylesheet,
+            "include_once": lru_cache(_N_REMEMBERED)(self.render),
         }
         return environment
 

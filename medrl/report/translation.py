@@ -13,6 +13,7 @@ from babel.support import Translations
 from medrl.errors import InputError
 from medrl.report.presentation import BUILT_IN
 
+_IS_PLURAL = {"en": "n != 1", "fr": "n > 1"}
 _FRENCH_SPACE = re.compile(r" (?=[:;?!»]|%%)|(?<=«) ")
 
 
@@ -39,6 +40,8 @@ def _compile(language: str, name: str, source: str) -> bytes:
     except PoFileError as error:
         raise InputError(f"The catalogue {name} is not a valid .po file: {error}.") from error
     catalogue = Catalog(locale=language, fuzzy=False)
+    # Babel would give French a third form, for millions.
+    catalogue.mime_headers = [("Plural-Forms", f"nplurals=2; plural={_IS_PLURAL[language]};")]
     for message in messages:
         if not message.id or not message.string or message.fuzzy:
             continue
