@@ -1,0 +1,57 @@
+"""The decision rule that every classifier shares: a threshold for two classes, otherwise the arg max."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+
+from medrl.arrays import Floats, Integers
+from medrl.errors import InputError
+
+
+def decide(scores: Floats, threshold: float | None = None) -> Integers:
+    """Class codes (n,) from scores (n, K): the second class above `threshold`, or else the arg max."""
+    if threshold is None:
+        return np.asarray(scores.argmax(axis=1))
+    _check_threshold(threshold, scores.shape[1])
+    return (scores[:, 1] > threshold).astype(np.intp)
+
+
+def _check_threshold(threshold: float, n_classes: int) -> None:
+    if n_classes != 2:
+        raise InputError(
+            f"A threshold decides between two classes, and the outcome has {n_classes}. "
+            "Leave threshold=None to choose the class with the highest score."
+        )
+    if not 0 <= threshold <= 1:
+        raise InputError(f"threshold must lie between 0 and 1, not {threshold}.")
+
+
+class DecisionMixin(ClassifierMixin):  # type: ignore[misc]
+    """`predict` for a classifier that stores `threshold` and has `predict_proba`."""
+
+    threshold: float | None
+    classes_: NDArray[Any]
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The class with the highest score or, given a threshold, the second class above it."""
+        codes = decide(self.predict_scores(X), self.threshold)
+        return self.classes_[codes]
+
+    def predict_scores(self, X: ArrayLike) -> Floats:
+        """What the decision rests on, (n, K): probabilities, unless the classifier says otherwise."""
+        return np.asarray(self.predict_proba(X))
+
+    def _learn_classes(self, y: NDArray[Any]) -> Integers:
+        """Set `classes_` from a one-dimensional `y` and return each patient's class code."""
+        check_classification_targets(y)
+        self.classes_ = np.unique(y)
+        if len(self.classes_) < 2:
+            raise InputError(
+                f"The outcome has one class, {self.classes_[0]}. A classifier needs two or more."
+            )
+        if self.threshold is not None:
+            _check_threshold(self.threshold, len(self.classes_))
+        return self.classes_.searchsorted(y)
