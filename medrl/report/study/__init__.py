@@ -1,0 +1,1 @@
+"""The model report, and the report of an external validation."""
