@@ -13,15 +13,15 @@ _INNER_PUNCTUATION = "-. "
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
-def file_stems(ids: Iterable[str]) -> list[str]:
+def file_stems(ids: Iterable[str], *, reserved: Iterable[str] = ()) -> list[str]:
     """One name per id, without extension, legal and distinct on Linux, macOS and Windows.
 
-    An id is its own name where it can be. If it is unsafe, or differs from another only by case, its
-    readable part is followed by `--` and a hash of the id. Repeats of an id add `--2`, `--3`, ...
+    An id is its own name where it can be. If it is unsafe or `reserved`, or differs from another only by
+    case, its readable part is followed by `--` and a hash of the id. Repeats of an id add `--2`, `--3`, ...
     Apart from those numbers, no name depends on the order of the ids.
     """
     texts = list(ids)
-    n_spellings = Counter(folded(text) for text in set(texts))
+    n_spellings = Counter(folded(text) for text in [*set(texts), *reserved])
     n_uses: Counter[str] = Counter()
     stems = []
     for text in texts:
@@ -42,7 +42,7 @@ def _is_safe(text: str) -> bool:
     return (
         text != ""
         and text == text.strip(_INNER_PUNCTUATION)
-        and all(_is_wordlike(character) or character in _INNER_PUNCTUATION for character in text)
+        and (text.isalnum() or all(_is_wordlike(each) or each in _INNER_PUNCTUATION for each in text))
         and len(text.encode()) <= _MAX_BYTES
         and _MARK not in text
         and unicodedata.is_normalized("NFC", text)

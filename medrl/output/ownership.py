@@ -34,7 +34,9 @@ class Ownership:
     def check(self, name: str) -> None:
         """Refuse unless `name` is free or can be replaced with nothing lost."""
         path = self.path(name)
-        if not os.path.lexists(path):
+        try:
+            path.lstat()
+        except FileNotFoundError:
             return
         if self.is_input(name):
             raise OutputError(f"{path} is an input of this run. Choose another place for the output.")

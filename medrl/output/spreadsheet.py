@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Sequence
 
@@ -17,9 +18,13 @@ def spreadsheet_text(text: str) -> str:
 
 
 def csv_bytes(rows: Iterable[Sequence[str | float | None]]) -> bytes:
-    """A small table, header first, as UTF-8 CSV. Numbers keep full precision; None is an empty cell."""
+    """A small table, header first, as UTF-8 CSV. Numbers keep full precision; None and NaN are empty."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows(
-        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
+    csv.writer(buffer).writerows(map(_cell, row) for row in rows)
     return buffer.getvalue().encode()
+
+
+def _cell(value: str | float | None) -> str:
+    if isinstance(value, str):
+        return spreadsheet_text(value)
+    return "" if value is None or math.isnan(value) else str(value)
