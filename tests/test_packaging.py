@@ -1,0 +1,34 @@
+"""The wheel holds every file of the three source folders, whether or not anybody listed it."""
+
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+SHIPPED_AS = {"medrl": "medrl", "templates": "medrl/templates", "sample_data": "medrl/sample_data"}
+
+
+def test_the_wheel_holds_exactly_the_source_files(tmp_path):
+    for folder in SHIPPED_AS:
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns(".*"))
+    for file in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / file, tmp_path)
+    for added in ("medrl/report/new/__init__.py", "templates/new/deep/part.xyz"):
+        (tmp_path / added).parent.mkdir(parents=True)
+        (tmp_path / added).touch()
+    expected = {
+        f"{package}/{path.relative_to(tmp_path / folder).as_posix()}"
+        for folder, package in SHIPPED_AS.items()
+        for path in (tmp_path / folder).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+    build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+    result = subprocess.run([sys.executable, "-c", build], cwd=tmp_path, capture_output=True, text=True)
+
+    assert result.returncode == 0, result.stderr
+    assert "Warning" not in result.stderr
+    with zipfile.ZipFile(next((tmp_path / "dist").glob("*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
