@@ -51,6 +51,13 @@ def _helmert(size: int) -> Floats:
     )
 
 
+def change_coordinates(covariance: Floats, matrix: Floats) -> Floats:
+    """The covariance of several scores' coefficients, once `matrix` is applied to each score's."""
+    n_scores = len(covariance) // matrix.shape[1]
+    blocks = matrix @ covariance.reshape(n_scores, matrix.shape[1], n_scores, -1).swapaxes(1, 2) @ matrix.T
+    return np.asarray(blocks.swapaxes(1, 2).reshape(n_scores * len(matrix), -1))
+
+
 def look_up(coef: Floats, codes: Integers, n_levels: Sequence[int]) -> Floats:
     """Scores (..., n) of one-hot coefficients (..., m) for codes (n, d). A code of −1 adds nothing."""
     scores = np.repeat(coef[..., :1], len(codes), axis=-1)

@@ -1,6 +1,6 @@
 """A fitted regression, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from medrl.arrays import Booleans, Floats, Integers
 from medrl.model.aliasing import aliased_groups
-from medrl.model.encoding import Level, level_spans, look_up
+from medrl.model.encoding import Level, change_coordinates, contrasts, level_spans, look_up
 from medrl.model.separation import Separation
 
 Estimator = Literal["maximum likelihood", "firth", "ridge"]
@@ -94,10 +94,21 @@ class Fit:
     def aliased_variables(self) -> frozenset[int]:
         return frozenset(level.variable for group in self.aliasing for level in group)
 
+    @cached_property
+    def contrast_covariance(self) -> Floats:
+        """`covariance` in the solver's coordinates."""
+        return change_coordinates(self.covariance, contrasts(self.n_levels).T)
+
     def variable_covariance(self, variable: int) -> Floats:
         """Covariance (C, m_j, C, m_j) of one variable's coefficients."""
         span = self.spans[variable]
         return self.covariance.reshape(self.coef.shape * 2)[:, span, :, span]
+
+    def rescaled(self, intercept: Floats, slope: float) -> "Fit":
+        """The fit whose log odds are `intercept` (C,) + `slope` × this one's."""
+        coef = slope * self.coef
+        coef[:, 0] += intercept
+        return replace(self, coef=coef, covariance=slope**2 * self.covariance)
 
     def log_odds(self, codes: Integers) -> Floats:
         """Scores (C, n) for codes (n, d). They mean something only where `determines` holds."""

@@ -6,15 +6,12 @@ import numpy as np
 
 from medrl.arrays import Booleans, Floats
 from medrl.errors import FitError
-from medrl.model.encoding import Level, level_spans, levels_moved
+from medrl.model.encoding import Level, change_coordinates, level_spans, levels_moved
 from medrl.model.fit import Estimator, Fit, Ridge
 from medrl.model.likelihood import risks_and_normaliser
 from medrl.model.sample import Sample
 from medrl.model.separation import Separation, lacks_a_class
 from medrl.model.solver import Estimates, Problem, solve, solve_ridge
-
-# Numbers held per array while resamples are solved together; more would only miss the cache.
-_BATCH_SIZE = 2**17
 
 
 def fit_regression(sample: Sample, *, ridge: bool | float = False) -> Fit:
@@ -39,8 +36,7 @@ def fit_regression(sample: Sample, *, ridge: bool | float = False) -> Fit:
     if problem.likelihood.penalty is not None and not ridge:
         # The penalty only fixes the aliased directions; they have no sampling variance.
         covariance = covariance - covariance @ problem.likelihood.penalty[0] @ covariance
-    blocks = basis @ covariance.reshape(n_scores, basis.shape[1], n_scores, -1).swapaxes(1, 2) @ basis.T
-    covariance = blocks.swapaxes(1, 2).reshape(n_scores * len(basis), -1)
+    covariance = change_coordinates(covariance, basis)
     return Fit(
         n_levels=sample.n_levels,
         coef=estimates.theta.reshape(n_scores, -1) @ basis.T,
@@ -92,8 +88,7 @@ def refit(sample: Sample, weights: Floats, like: Fit) -> Refits:
 
     A weight is the number of times a patient was drawn; zero leaves them out.
     """
-    n_scores, design = sample.n_classes - 1, sample.design
-    size = max(1, _BATCH_SIZE // (n_scores**2 * max(design.n_patients, design.n_parameters**2)))
+    size = sample.batch_size
     parts = [
         _refit_together(sample, np.ascontiguousarray(weights[:, first : first + size], dtype=float), like)
         for first in range(0, weights.shape[1], size)

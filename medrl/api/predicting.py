@@ -1,0 +1,30 @@
+"""`medrl predict`."""
+
+from collections.abc import Sequence
+
+from medrl.api.sources import ModelSource, as_model, input_paths
+from medrl.cohort.reading import read_table
+from medrl.cohort.scoring import encode_patients
+from medrl.cohort.table import Data
+from medrl.model.explanation import Explanation
+from medrl.output.files import check_writable, write_file
+from medrl.output.ownership import StrPath
+from medrl.report.predictions import predictions_csv
+
+
+def predict(
+    model: ModelSource, data: Data, *, out: StrPath | None = None, accept_shift: Sequence[str] = ()
+) -> Explanation:
+    """Score and explain each patient of `data`, and write the table to the CSV file `out` if given.
+
+    `accept_shift` names columns to use although their values are far from the training cohort's.
+    For another convention or prevalence, pass `model.using(...)`.
+    """
+    inputs = input_paths(model, data)
+    if out is not None:
+        check_writable(out, inputs=inputs)
+    model = as_model(model)
+    explanation = model.explain(encode_patients(read_table(data), model.schema, accept_shift=accept_shift))
+    if out is not None:
+        write_file(out, predictions_csv(explanation), inputs=inputs)
+    return explanation

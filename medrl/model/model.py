@@ -1,0 +1,203 @@
+"""A fitted model with all that is needed to score, explain and describe it."""
+
+import hashlib
+import platform
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+from pydantic import PositiveFloat, PositiveInt
+
+from medrl.cohort.account import Account
+from medrl.cohort.cohort import Cohort
+from medrl.cohort.patients import Patients
+from medrl.cohort.schema import Schema
+from medrl.cohort.settings import Convention
+from medrl.cohort.stored import Stored
+from medrl.cohort.study import Study, load_study
+from medrl.errors import InputError
+from medrl.model.conventions import flag
+from medrl.model.decomposition import Decomposition, decompose
+from medrl.model.explanation import Explanation
+from medrl.model.family import AffineFamily
+from medrl.model.fit import Fit
+from medrl.model.generative import GenerativePairs
+from medrl.model.names import Names
+from medrl.model.performance import Cutoffs, Performance
+from medrl.model.regression import fit_regression
+from medrl.model.sample import Sample
+from medrl.version import __version__
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+
+class Provenance(Stored):
+    """The versions that fitted a model. There is no date, so equal input gives an equal file."""
+
+    medrl: str
+    python: str
+    numpy: str
+    scipy: str
+
+
+class Recalibration(Stored):
+    """Log odds were replaced by `intercept` + `slope` × log odds, as fitted on another cohort."""
+
+    intercept: tuple[float, ...]
+    slope: PositiveFloat
+    source: str
+    class_counts: tuple[PositiveInt, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """The regression of one study on one cohort. It holds counts and estimates, and no patient."""
+
+    schema: Schema
+    study: Study
+    fit: Fit
+    account: Account
+    provenance: Provenance
+    performance: Performance | None = None
+    recalibrations: tuple[Recalibration, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.prevalence is not None and self.fit.n_classes > 2:
+            raise InputError(
+                f"A prevalence is that of one event, and this outcome has {self.fit.n_classes} classes. Drop it."
+            )
+
+    @property
+    def name(self) -> str:
+        return self.study.name or self.schema.outcome.label
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Twelve characters that identify the levels and the coefficients."""
+        named = repr((self.names.variables, self.names.levels, self.names.classes)).encode()
+        return hashlib.sha256(named + self.fit.coef.astype("<f8").tobytes()).hexdigest()[:12]
+
+    @cached_property
+    def names(self) -> Names:
+        return Names.of(self.schema)
+
+    @property
+    def references(self) -> tuple[int, ...]:
+        """Each variable's reference level."""
+        return tuple(variable.reference for variable in self.schema.variables)
+
+    @property
+    def convention(self) -> Convention:
+        return self.study.analysis.convention
+
+    @property
+    def prevalence(self) -> float | None:
+        """The pre-test probability that replaces the cohort's, if one was stated."""
+        return self.study.analysis.prevalence
+
+    @property
+    def class_counts(self) -> tuple[int, ...]:
+        """Patients by class in the cohort that sets the prior: the training cohort, until a recalibration."""
+        return (
+            self.recalibrations[-1].class_counts
+            if self.recalibrations
+            else tuple(self.fit.class_counts.tolist())
+        )
+
+    @property
+    def cutoffs(self) -> Cutoffs | None:
+        """The cut-offs, on the scale of the risks that `explain` gives."""
+        cutoffs = self.performance and self.performance.cutoffs
+        return cutoffs.at(self.prevalence or _event_share(self.class_counts)) if cutoffs else None
+
+    @cached_property
+    def decomposition(self) -> Decomposition:
+        """The prior, the remainder, and the contribution of every level."""
+        return decompose(self.fit, self.references, self.convention, self.prevalence, self.class_counts)
+
+    def using(self, *, convention: Convention | None = None, prevalence: float | None = None) -> Self:
+        """The same fit under another convention, or at another pre-test probability."""
+        return replace(self, study=load_study(self.study, convention=convention, prevalence=prevalence))
+
+    def explain(self, patients: Patients) -> Explanation:
+        """Risks and contributions of patients encoded with this model's schema."""
+        return Explanation(self.decomposition, self.names, patients, self.cutoffs)
+
+    def family(self, class_index: int = 1) -> AffineFamily:
+        """The affine family of one class against the first, at the cohort's prevalence."""
+        return AffineFamily.of(self.fit, self.references, class_index)
+
+    def generative_pairs(self, member: ArrayLike | None = None, class_index: int = 1) -> GenerativePairs:
+        """The distributions behind a member of `family`; by default, the one that the convention picks."""
+        family = self.family(class_index)
+        if member is None:
+            member = family.member(
+                [part.log_lr[class_index - 1, part.reference] for part in self.decomposition.variables]
+            )
+        return GenerativePairs(family, member, self.names.variables)
+
+    def recalibrated(self, recalibration: Recalibration) -> Self:
+        """The model after `recalibration` of its log odds at the cohort's prevalence.
+
+        The new cohort's prevalence becomes the prior. Every patient keeps their zone.
+        """
+        performance = self.performance
+        if performance and performance.cutoffs:
+            cutoffs = performance.cutoffs.at(_event_share(self.class_counts))
+            cutoffs = cutoffs.recalibrated(recalibration.intercept[0], recalibration.slope)
+            cutoffs = cutoffs.model_copy(update={"prevalence": _event_share(recalibration.class_counts)})
+            performance = performance.model_copy(update={"cutoffs": cutoffs})
+        analysis = self.study.analysis.model_copy(update={"prevalence": None})
+        return replace(
+            self,
+            study=self.study.model_copy(update={"analysis": analysis}),
+            fit=self.fit.rescaled(np.array(recalibration.intercept), recalibration.slope),
+            performance=performance,
+            recalibrations=(*self.recalibrations, recalibration),
+        )
+
+    def to_frame(self) -> "DataFrame":
+        """A row per level: counts, log odds ratio, crude and adjusted log likelihood ratio, valid range."""
+        from medrl.model.display import level_frame
+
+        return level_frame(self.decomposition, self.names)
+
+    def plot(self, class_index: int = 1) -> "Figure":
+        """Every level's contribution, with its interval and valid range."""
+        from medrl.model.display import plot_levels
+
+        return plot_levels(self.decomposition, self.names, class_index)
+
+    def __repr__(self) -> str:
+        size = f"{self.fit.n_patients} patients, {len(self.schema.variables)} variables"
+        return f"Model {self.fingerprint} of {self.name!r}: {size}; {self.names.estimator(self.fit)}."
+
+    def _repr_html_(self) -> str:
+        from medrl.model.display import captioned
+
+        return captioned(self.to_frame(), [repr(self), *self.names.aliasing(self.fit), flag(self.convention)])
+
+
+def sample_of(cohort: Cohort) -> Sample:
+    """A training cohort as the solver takes it."""
+    return Sample(
+        cohort.patients.codes, cohort.schema.n_levels, cohort.outcome, len(cohort.schema.outcome.classes)
+    )
+
+
+def fit_model(cohort: Cohort) -> Model:
+    """Fit a cohort as its study asks, without measuring performance."""
+    fit = fit_regression(sample_of(cohort), ridge=cohort.study.analysis.ridge)
+    provenance = Provenance(
+        medrl=__version__, python=platform.python_version(), numpy=np.__version__, scipy=scipy.__version__
+    )
+    return Model(cohort.schema, cohort.study, fit, cohort.account, provenance)
+
+
+def _event_share(class_counts: tuple[int, ...]) -> float:
+    return class_counts[1] / sum(class_counts)
