@@ -1,0 +1,1 @@
+"""One report per patient for a whole cohort: in parallel, resumable, and never stale."""

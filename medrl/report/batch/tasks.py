@@ -1,0 +1,46 @@
+"""The unit of work, the same in this process, in a worker process and on a cluster."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from medrl.errors import MedrlError, MissingDependencyError
+
+Render = Callable[[Any], bytes]
+"""Turns one patient's page into a file's content. It is pickled once for each worker."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """A patient's row in the cohort, and all that their report shows."""
+
+    row: int
+    page: object
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """What came of a task: the report or, if there is none, the reason."""
+
+    row: int
+    content: bytes = b""
+    error: str = ""
+
+
+def perform(render: Render, task: Task) -> Rendered:
+    """Render one report. Only a failure that every patient would meet is raised."""
+    try:
+        return Rendered(task.row, render(task.page))
+    except MissingDependencyError:
+        raise
+    except MedrlError as error:
+        return Rendered(task.row, error=str(error))
+    except Exception as error:
+        logging.getLogger("medrl").exception("A patient's report failed unexpectedly.")
+        return Rendered(task.row, error=f"{type(error).__name__}: {error}")
+
+
+def run_here(render: Render, tasks: Iterable[Task]) -> Iterator[Rendered]:
+    """Perform the tasks in this process."""
+    return (perform(render, task) for task in tasks)

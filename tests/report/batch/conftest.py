@@ -1,0 +1,55 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import pytest
+from distributed import Client
+
+
+@dataclass(frozen=True)
+class Scheduler:
+    address: str
+
+    def worker_processes(self):
+        with Client(self.address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            return [psutil.Process(pid) for pid in client.run(os.getpid).values()]
+
+
+@pytest.fixture(scope="session")
+def scheduler(tmp_path_factory):
+    """A real Dask cluster on loopback: a scheduler, and two worker processes that restart when killed."""
+    home = tmp_path_factory.mktemp("cluster")
+    settings = {
+        "PYTHONPATH": str(Path(__file__).parents[3]),
+        "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1",
+    }
+    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    common += ["--scheduler-file", "address.json"]
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-m", "dask", *role, *common],
+            cwd=home,
+            env=os.environ | settings,
+            start_new_session=True,
+        )
+        for role in (["scheduler", "--port", "0"], ["worker", "--nworkers", "2", "--nthreads", "1"])
+    ]
+    try:
+        found = home / "address.json"
+        while not (found.exists() and found.read_text().endswith("}")):
+            assert processes[0].poll() is None
+            time.sleep(0.05)
+        cluster = Scheduler(json.loads(found.read_text())["address"])
+        cluster.worker_processes()
+        yield cluster
+    finally:
+        for process in processes:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
