@@ -65,7 +65,10 @@ class Design:
         self._cell_levels[cell_spans[0], 0] = 1
         cells = np.empty((len(members), self.n_patients), dtype=np.int32)
         for numbers, variables, shape, span in zip(cells, members, shapes, cell_spans, strict=True):
-            levels = np.indices(shape).reshape(len(shape), -1) + first_levels[variables, None]
+            strides = [[prod(shape[position + 1 :])] for position in range(len(shape))]
+            levels = (
+                np.arange(prod(shape)) // strides % np.array(shape)[:, None] + first_levels[variables, None]
+            )
             self._cell_levels[np.arange(span.start, span.stop), levels] = 1
             numbers[:] = codes[:, variables.start]
             for variable in range(variables.start + 1, variables.stop):
@@ -159,12 +162,11 @@ class Design:
 
 
 def _merge(n_levels: Sequence[int], max_cells: int) -> list[slice]:
-    """Runs of variables whose combinations number at most `max_cells`."""
+    """Runs of variables whose combinations number at most `max_cells`, each run having a parameter."""
     sizes: list[int] = []
     n_cells = 0
     for size in n_levels:
-        # NumPy allows few dimensions, which only variables of a single level could exhaust.
-        if sizes and n_cells * size <= max_cells and sizes[-1] < 16:
+        if sizes and (n_cells * size <= max_cells or size == 1):
             sizes[-1] += 1
             n_cells *= size
         else:

@@ -124,9 +124,10 @@ class GenerativePairs:
         self.polytopes = tuple(Polytope(coef[span]) for span in family.spans)
         for variable, polytope in enumerate(self.polytopes):
             if not straddles_zero(polytope.log_lr):
+                name = names[variable] if names else f"variable {variable}"
                 side = "more" if polytope.log_lr[0] > 0 else "less"
                 raise InputError(
-                    f"No distributions give this member: every level of {names[variable] if names else f'variable {variable}'} "
+                    f"No distributions give this member: every level of {name} "
                     f"would be {side} likely with the outcome than without, yet both sum to 1. "
                     "Take its theta_r inside the family's valid_box."
                 )

@@ -67,13 +67,13 @@ def invert(information: Floats) -> Floats:
 class Likelihood:
     """Log likelihood of B weightings of one cohort, less ½ θᵀ P θ, plus Firth's ½ log det I if asked.
 
-    θ holds the C scores' parameters end to end. The data enter only through `weights` (n, B) and the
-    sufficient statistic `observed` = Xᵀ (w y), shape (B, Cp). `penalty` is P, shape (B, Cp, Cp).
+    θ holds the C scores' parameters end to end. `in_class` (C, n, 1) marks each patient's class,
+    `weights` has shape (n, B), and `penalty` is P, shape (B, Cp, Cp).
     """
 
     design: Design
+    in_class: Floats
     weights: Floats
-    observed: Floats
     penalty: Floats | None
     firth: bool = False
 
@@ -82,7 +82,6 @@ class Likelihood:
         return replace(
             self,
             weights=np.ascontiguousarray(self.weights[:, members]),
-            observed=self.observed[members],
             penalty=None if self.penalty is None else self.penalty[members],
         )
 
@@ -91,29 +90,37 @@ class Likelihood:
         return self.design.scores(theta.reshape(len(theta), -1, self.design.n_parameters))
 
     def __call__(self, theta: Floats, members: Integers) -> Point:
-        return (self if len(members) == len(self.observed) else self.take(members)).at(theta)
+        return (self if len(members) == self.weights.shape[1] else self.take(members)).at(theta)
 
     def at(self, theta: Floats) -> Point:
         """Value, gradient and inverse information of every weighting."""
-        risks, normaliser = risks_and_normaliser(self.log_odds(theta))
-        value = np.vecdot(theta, self.observed) - np.einsum("nb,nb->b", self.weights, normaliser)
-        expected = risks * self.weights
-        information = self._information(risks, expected)
-        gradient = self.observed
+        risks, value = self.evaluate(self.log_odds(theta))
+        information = self._information(risks)
+        # Summing residuals, not observed and expected counts apart, keeps large cohorts precise.
+        residuals = self.in_class - risks
+        pull = np.zeros_like(theta)
         if self.penalty is not None:
             pull = (self.penalty @ theta[:, :, None])[:, :, 0]
             value -= np.vecdot(theta, pull) / 2
-            gradient = gradient - pull
             information += self.penalty
         inverse = invert(information)
         if self.firth:
             value += np.linalg.slogdet(information)[1] / 2
-            expected *= 1 - _firth_adjustment(risks, score_covariances(self.design, inverse, len(risks)))
-        return Point(value, gradient - self.design.totals(expected).reshape(theta.shape), inverse)
+            residuals += risks * _firth_adjustment(risks, score_covariances(self.design, inverse, len(risks)))
+        residuals *= self.weights
+        return Point(value, self.design.totals(residuals).reshape(theta.shape) - pull, inverse)
 
-    def _information(self, risks: Floats, expected: Floats) -> Floats:
+    def evaluate(self, log_odds: Floats) -> tuple[Floats, Floats]:
+        """Risks (C, n, B) at `log_odds`, and the log likelihood (B,) without any penalty."""
+        risks, losses = risks_and_normaliser(log_odds)
+        for in_class, scores in zip(self.in_class, log_odds, strict=True):
+            losses -= in_class * scores
+        return risks, -np.einsum("nb,nb->b", self.weights, losses)
+
+    def _information(self, risks: Floats) -> Floats:
         """Σ w (diag p − p pᵀ) ⊗ x xᵀ."""
         pairs, size = class_pairs(len(risks)), self.design.n_parameters
+        expected = risks * self.weights
         variances = np.empty((len(pairs), *self.weights.shape))
         for variance, (a, b) in zip(variances, pairs, strict=True):
             np.subtract(float(a == b), risks[b], out=variance)

@@ -69,7 +69,7 @@ class Model:
     def __post_init__(self) -> None:
         if self.prevalence is not None and self.fit.n_classes > 2:
             raise InputError(
-                f"A prevalence is that of one event, and this outcome has {self.fit.n_classes} classes. Drop it."
+                f"A prevalence needs two classes, and this outcome has {self.fit.n_classes}. Leave it out."
             )
 
     @property

@@ -86,7 +86,7 @@ def maximise(
         step *= (patience * _MAX_STEP / np.maximum(length, _MAX_STEP))[:, None]
         trial = objective(theta + step, members)
         # Near the top, rounding hides the gain; it must not count as a loss.
-        worse = ~(trial.value >= point.value - 1e-11 * (1 + np.abs(point.value)))
+        worse = ~(trial.value >= point.value - 1e-9 * (1 + np.abs(point.value)))
         patience = np.where(worse, patience / 2, 1.0)
         if worse.any():
             step[worse] = 0

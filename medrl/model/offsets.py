@@ -30,7 +30,7 @@ def match_prevalence(log_odds: Floats, weights: Floats, prevalence: Floats) -> F
         value = np.vecdot(offsets, prevalence[chosen]) - np.einsum("nb,nb->b", shares[:, chosen], normaliser)
         return Point(value, prevalence[chosen] - mean, invert(information))
 
-    solution = maximise(objective, np.zeros_like(prevalence), tolerance=1e-7, max_iterations=200)
+    solution = maximise(objective, np.zeros_like(prevalence), tolerance=1e-6, max_iterations=200)
     if not solution.converged.all():
         raise FitError("Mean risk could not be matched to the prevalence. Merge rare levels or classes.")
     return solution.theta

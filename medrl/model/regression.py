@@ -8,7 +8,6 @@ from medrl.arrays import Booleans, Floats
 from medrl.errors import FitError
 from medrl.model.encoding import Level, change_coordinates, level_spans, levels_moved
 from medrl.model.fit import Estimator, Fit, Ridge
-from medrl.model.likelihood import risks_and_normaliser
 from medrl.model.sample import Sample
 from medrl.model.separation import Separation, lacks_a_class
 from medrl.model.solver import Estimates, Problem, solve, solve_ridge
@@ -52,8 +51,7 @@ def fit_regression(sample: Sample, *, ridge: bool | float = False) -> Fit:
 def _log_likelihood(problem: Problem, estimates: Estimates) -> float:
     if estimates.strengths is None and not estimates.separated[0]:
         return float(estimates.point.value[0])
-    normaliser = risks_and_normaliser(problem.likelihood.log_odds(estimates.theta))[1]
-    return float(estimates.theta[0] @ problem.likelihood.observed[0] - normaliser.sum())
+    return float(problem.likelihood.evaluate(problem.likelihood.log_odds(estimates.theta))[1][0])
 
 
 def _separation(problem: Problem, estimates: Estimates) -> Separation:

@@ -25,6 +25,11 @@ class Sample:
     def design(self) -> Design:
         return Design(self.codes, self.n_levels)
 
+    @cached_property
+    def in_class(self) -> Floats:
+        """(K, n, 1): 1 for each patient's own class."""
+        return np.equal(self.outcome[:, None], np.arange(self.n_classes)[:, None, None]).astype(float)
+
     @property
     def batch_size(self) -> int:
         """How many problems on this sample to solve together."""
@@ -33,8 +38,7 @@ class Sample:
 
     def counts(self, weights: Floats) -> Floats:
         """Weighted patients (B, K, m) of each class, in one-hot order: in all, then at each level."""
-        in_class = self.outcome == np.arange(self.n_classes)[:, None]
-        return self.design.level_totals(in_class[:, :, None] * weights)
+        return self.design.level_totals(self.in_class * weights)
 
-    def take(self, patients: Booleans) -> "Sample":
+    def take(self, patients: Booleans | Integers) -> "Sample":
         return replace(self, codes=self.codes[patients], outcome=self.outcome[patients])

@@ -32,8 +32,7 @@ class Problem:
         design, counts = sample.design, sample.counts(weights)
         aliased = aliased_directions(design, weights)
         penalty = None if aliased is None else minimum_norm_penalty(aliased, sample.n_classes - 1)
-        observed = (counts[:, 1:] @ design.basis).reshape(len(counts), -1)
-        return cls(sample, Likelihood(design, weights, observed, penalty), counts, aliased)
+        return cls(sample, Likelihood(design, sample.in_class[1:], weights, penalty), counts, aliased)
 
     @property
     def prevalence(self) -> Floats:
@@ -44,9 +43,9 @@ class Problem:
     def null_model(self) -> Floats:
         """Parameters (B, Cp) that give every patient the prevalence."""
         prevalence = self.prevalence
-        theta = np.zeros_like(self.likelihood.observed)
-        theta[:, :: self.sample.design.n_parameters] = np.log(prevalence[:, 1:] / prevalence[:, :1])
-        return theta
+        theta = np.zeros((len(prevalence), self.sample.n_classes - 1, self.sample.design.n_parameters))
+        theta[:, :, 0] = np.log(prevalence[:, 1:] / prevalence[:, :1])
+        return theta.reshape(len(theta), -1)
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Estimates:
 def solve_ridge(problem: Problem, start: Floats, tolerance: float, strength: float | None) -> Estimates:
     """Ridge estimates; without a `strength`, each weighting chooses its own."""
     if strength is None:
-        strengths = choose_strengths(problem.likelihood, problem.sample.outcome, problem.null_model())
+        strengths = choose_strengths(problem.likelihood, problem.null_model())
     else:
         strengths = np.full(len(start), strength)
     objective = penalised(problem.likelihood, strengths)
