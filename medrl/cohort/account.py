@@ -1,0 +1,101 @@
+"""What was done to a data file to make it a cohort, and what in it should worry a reader.
+
+The account goes into the model file, so it holds counts and column names, and no patient's values.
+"""
+
+from typing import Literal
+
+from pydantic import NonNegativeInt
+
+from medrl.cohort.stored import Stored
+from medrl.cohort.table import Source
+
+Reason = Literal[
+    "excluded", "empty", "constant", "row number", "identifier", "name", "date", "free text", "unnamed"
+]
+
+
+class Flow(Stored):
+    """From the rows of the file to the patients analysed. Each row that leaves is counted once."""
+
+    n_rows: NonNegativeInt
+    n_without_outcome: NonNegativeInt = 0
+    n_excluded_outcome: NonNegativeInt = 0
+    n_incomplete: NonNegativeInt = 0
+    """Dropped for a missing value, under the complete-case policy."""
+
+    @property
+    def n_analysed(self) -> int:
+        """The patients in the cohort."""
+        return self.n_rows - self.n_without_outcome - self.n_excluded_outcome - self.n_incomplete
+
+
+class LeftOut(Stored):
+    """A column that is not a predictor. The reason is "excluded" where the study chose so."""
+
+    column: str
+    reason: Reason
+
+
+class MissingToken(Stored):
+    """A text that was read as missing. An empty cell is the empty token."""
+
+    variable: str
+    token: str
+    n_patients: NonNegativeInt
+
+
+class OutOfRange(Stored):
+    """Training values outside the study's plausible range, which were read as missing."""
+
+    variable: str
+    n_patients: NonNegativeInt
+
+
+class Leak(Stored):
+    """A variable that, alone, all but gives the outcome away."""
+
+    variable: str
+    auc: float
+    """Of the variable's levels, for the class against the rest that they tell best."""
+
+
+class InformativeMissingness(Stored):
+    """A variable whose being missing predicts the outcome, shown for the class that it tells best."""
+
+    variable: str
+    outcome_class: NonNegativeInt
+    n_missing: NonNegativeInt
+    rate_missing: float
+    """Share of that class among the patients without a value."""
+    rate_observed: float
+    """Share of that class among the patients with one."""
+
+
+class TwoScales(Stored):
+    """A variable whose numbers fall in two groups far apart, as they would in two units."""
+
+    variable: str
+    n_low: NonNegativeInt
+    n_high: NonNegativeInt
+    ratio: float
+    """Of the two groups' medians, rounded."""
+
+
+class Account(Stored):
+    """Everything that the reading of the data changed or noticed."""
+
+    source: Source
+    flow: Flow
+    left_out: tuple[LeftOut, ...] = ()
+    missing_tokens: tuple[MissingToken, ...] = ()
+    out_of_range: tuple[OutOfRange, ...] = ()
+    n_repeated_ids: NonNegativeInt = 0
+    """Ids that more than one patient of the cohort has."""
+    n_duplicate_rows: NonNegativeInt = 0
+    """Rows equal to an earlier one in every column, where chance is an unlikely cause. They are kept."""
+    leaks: tuple[Leak, ...] = ()
+    informative_missingness: tuple[InformativeMissingness, ...] = ()
+    two_scales: tuple[TwoScales, ...] = ()
+    accepted_shifts: tuple[str, ...] = ()
+    """Variables far from the training cohort's values, which the user accepted."""

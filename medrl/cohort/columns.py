@@ -1,0 +1,140 @@
+"""A column of training data, read as its section of the study says."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from medrl.arrays import Booleans, Integers
+from medrl.cohort.binning import SortedValues
+from medrl.cohort.cells import Kind, Numbers, level_key, read_numbers
+from medrl.cohort.intervals import number_text
+from medrl.cohort.levels import missing_keys
+from medrl.cohort.schema import Range
+from medrl.cohort.study import Study, VariableSettings
+from medrl.cohort.table import Column, Table
+from medrl.cohort.text import quoted
+from medrl.errors import InputError
+
+MOST_NUMBERS_AS_LEVELS = 10
+_NEGATIVE_CODES = (-9, -99, -999, -9999, -99999)
+_POSITIVE_CODES = (999, 999.9, 9999, 99999, 999999)
+
+
+@dataclass(frozen=True, eq=False)
+class ReadColumn:
+    """Every array here has one entry for each distinct text of the column."""
+
+    table: Table
+    column: Column
+    settings: VariableSettings
+    n_bins: int
+    numbers: Numbers
+    """With the numbers outside the study's range read as missing."""
+    out_of_range: Booleans
+    missing_tokens: tuple[str, ...]
+    """The study's own, and any number that is plainly a code for a missing value."""
+
+    @property
+    def counts(self) -> Integers:
+        """The patients who hold each text."""
+        return self.column.counts
+
+    @cached_property
+    def sorted_values(self) -> SortedValues:
+        """The column's numbers, ready to be cut."""
+        binning = self.settings.binning or "quantile"
+        return SortedValues.of(self.numbers, self.column.codes, binning, self.n_bins)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether the column is to be cut into bins, and not taken as the names of levels."""
+        if self.settings.is_binned or self.settings.is_categorical:
+            return self.settings.is_binned
+        n_numbers = len(self.sorted_values.values) + np.count_nonzero(self.numbers.kinds == Kind.AMBIGUOUS)
+        return bool(
+            n_numbers > max(MOST_NUMBERS_AS_LEVELS, np.count_nonzero(self.numbers.kinds == Kind.TEXT))
+        )
+
+    @cached_property
+    def missing(self) -> Booleans:
+        """Which texts are read as missing."""
+        if self.is_numeric:
+            return np.asarray(self.numbers.kinds == Kind.MISSING)
+        settings = self.settings
+        keys = [level_key(text) for text in self.column.texts.tolist()]
+        named = [
+            *settings.levels,
+            *settings.labels,
+            *(cell for cells in settings.merge.values() for cell in cells),
+        ]
+        tokens = (missing_keys(keys) - set(map(level_key, named))) | set(map(level_key, self.missing_tokens))
+        return np.array([key in tokens for key in keys], dtype=bool) | self.out_of_range
+
+    def check_numeric(self) -> None:
+        """Refuse a cell that is neither a number nor missing."""
+        self.refuse(
+            self.numbers.kinds == Kind.AMBIGUOUS,
+            "could have a decimal mark or a thousands mark. Say which the file uses, with --decimal",
+        )
+        self._refuse_texts(self.numbers.kinds == Kind.TEXT)
+
+    def check_categorical(self) -> None:
+        """Refuse a mistyped number among numbers, which must not pass for a level."""
+        if not self.settings.is_categorical and self.numbers.known.any():
+            digits = [
+                re.fullmatch(r"[0-9.,]*[0-9][0-9.,]*", text.strip()) for text in self.column.texts.tolist()
+            ]
+            self._refuse_texts((self.numbers.kinds == Kind.TEXT) & np.array(digits, dtype=bool))
+
+    def refuse(self, faulty: Booleans, complaint: str) -> None:
+        """Stop at the first row that holds one of the `faulty` texts, if any does."""
+        if faulty.any():
+            row = int(np.argmax(faulty[self.column.codes]))
+            text = quoted(self.column.texts[self.column.codes[row]].strip())
+            raise InputError(f"{self.table.locate(row, self.column)}: {text} {complaint}.")
+
+    def _refuse_texts(self, faulty: Booleans) -> None:
+        self.refuse(
+            faulty,
+            "is not a number, as the others are. Correct it, or list it under `missing` for this variable "
+            "in the study file, or exclude the column",
+        )
+
+
+def settings_of(table: Table, column: Column, study: Study) -> VariableSettings:
+    """The study's section for `column`, or the defaults."""
+    sections = [section for name, section in study.variables.items() if column in table.matching(name)]
+    if len(sections) > 1:
+        raise InputError(f"The study has two [variables] sections for {quoted(column.name)}. Keep one.")
+    return sections[0] if sections else VariableSettings()
+
+
+def read_column(table: Table, column: Column, study: Study) -> ReadColumn:
+    """Read the distinct texts of `column` once."""
+    settings = settings_of(table, column, study)
+    numbers = read_numbers(column, table.source.decimal, settings.missing)
+    out_of_range = outside(numbers, settings.range or Range())
+    codes = [] if settings.range or settings.is_categorical else _missing_codes(numbers)
+    numbers = numbers.without(out_of_range | np.isin(numbers.values, codes))
+    tokens = (*settings.missing, *map(number_text, codes))
+    return ReadColumn(table, column, settings, settings.bins or study.bins, numbers, out_of_range, tokens)
+
+
+def outside(numbers: Numbers, plausible: Range) -> Booleans:
+    """Which texts allow no number within `plausible`."""
+    least, most = numbers.span()
+    low = -np.inf if plausible.low is None else plausible.low
+    high = np.inf if plausible.high is None else plausible.high
+    return (most < low) | (least > high)
+
+
+def _missing_codes(numbers: Numbers) -> list[float]:
+    """-9 among measurements that are never negative, and 999 among those that never come near it."""
+    values = numbers.values[numbers.known]
+    is_code = np.isin(values, _NEGATIVE_CODES + _POSITIVE_CODES)
+    if not is_code.any() or len(others := np.unique(values[~is_code])) <= MOST_NUMBERS_AS_LEVELS:
+        return []
+    codes = np.unique(values[is_code]).tolist()
+    return [code for code in codes if (others[0] >= 0 if code < 0 else code > 5 * others[-1])]

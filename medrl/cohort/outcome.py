@@ -1,0 +1,149 @@
+"""Reading the outcome: which values are which class, and which patients leave the cohort."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from medrl import limits
+from medrl.arrays import Integers
+from medrl.cohort.account import Flow
+from medrl.cohort.cells import UNKNOWN_TOKENS, level_key
+from medrl.cohort.levels import Category, categories_of, is_plainly_ordered, missing_keys
+from medrl.cohort.schema import Outcome
+from medrl.cohort.study import OutcomeSettings
+from medrl.cohort.table import Column, Table
+from medrl.cohort.text import listed, quoted
+from medrl.errors import InputError
+
+# The keys of no event and of the event, where the event needs no naming.
+_PLAIN = (("0", "1"), ("no", "yes"), ("n", "y"))
+# A column with more distinct texts than this is refused before any is looked at.
+_MOST_SPELLINGS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Classified:
+    """The rows of a table that stay in the cohort, and their classes."""
+
+    rows: Integers
+    classes: Integers
+    flow: Flow
+
+
+def _keys(cells: Sequence[str]) -> set[str]:
+    return set(map(level_key, cells))
+
+
+def outcome_values(column: Column, settings: OutcomeSettings) -> list[Category]:
+    """The values of the outcome's column that are neither missing nor excluded, in natural order."""
+    if len(column.texts) > _MOST_SPELLINGS:
+        limits.CLASSES.check(len(column.texts), f"The outcome {quoted(column.name)}")
+    found = categories_of(column.texts.tolist(), column.counts.tolist())
+    named = _keys([*settings.positive, *settings.negative, *settings.classes])
+    missing = (missing_keys(value.key for value in found) | UNKNOWN_TOKENS) - named
+    return [value for value in found if value.key not in missing | _keys(settings.excluded)]
+
+
+def plain_event(values: Sequence[Category]) -> Category | None:
+    """The event, where the values are 1 and 0, true and false, yes and no, or oui and non."""
+    by_key = {value.key: value for value in values}
+    return next((by_key[pair[1]] for pair in _PLAIN if by_key.keys() == set(pair)), None)
+
+
+def with_counts(values: Sequence[Category]) -> str:
+    """The values and their numbers of patients, for a message."""
+    return listed(f"{quoted(value.name)} ({value.n_patients:,})" for value in values)
+
+
+def learn_outcome(table: Table, settings: OutcomeSettings) -> Outcome:
+    """The classes of a training cohort."""
+    column = table.column(settings.column)
+    values = outcome_values(column, settings)
+    subject = f"The outcome {quoted(column.name)}"
+    if len(values) < 2:
+        held = f"only one value, {with_counts(values)}" if values else "no value"
+        raise InputError(f"{subject} has {held}. A model needs patients of at least two classes.")
+    for cell in (*settings.positive, *settings.classes):
+        if level_key(cell) not in {value.key for value in values}:
+            raise InputError(f"{subject} is never {quoted(cell)}. Its values are {with_counts(values)}.")
+    label = settings.label or column.name
+    if not settings.multiclass:
+        negative, positive = _split(values, settings, subject)
+        classes = (settings.negative_label or listed(negative), settings.positive_label or listed(positive))
+        if classes[0] == classes[1]:
+            raise InputError(f"{subject} has two classes called {quoted(classes[0])}. Change a label.")
+        return Outcome(column=column.name, label=label, classes=classes, spellings=(negative, positive))
+    limits.CLASSES.check(len(values), subject)
+    classes = settings.classes or tuple(value.name for value in values)
+    ordered = (
+        is_plainly_ordered(classes) and len(classes) > 2 if settings.ordered is None else settings.ordered
+    )
+    return Outcome(column=column.name, label=label, classes=classes, ordered=ordered)
+
+
+def _split(
+    values: list[Category], settings: OutcomeSettings, subject: str
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The values that mean no event, and those that mean the event."""
+    if settings.positive:
+        events = _keys(settings.positive)
+    elif settings.negative:
+        events = {value.key for value in values} - _keys(settings.negative)
+    elif event := plain_event(values):
+        events = {event.key}
+    else:
+        every = (
+            ", or keep each as a class with --multiclass" if 2 < len(values) <= limits.CLASSES.most else ""
+        )
+        raise InputError(
+            f"{subject} has the values {with_counts(values)}. Name the event with --positive{every}."
+        )
+    positive = tuple(value.name for value in values if value.key in events)
+    others = tuple(value.name for value in values if value.key not in events)
+    negative = tuple(
+        name for name in others if not settings.negative or level_key(name) in _keys(settings.negative)
+    )
+    if not positive or not negative:
+        side = "an event" if positive else "no event"
+        raise InputError(f"{subject} is {side} for every patient. Its values are {with_counts(values)}.")
+    return negative, positive
+
+
+def replayed_spellings(table: Table, outcome: Outcome, settings: OutcomeSettings) -> Sequence[Sequence[str]]:
+    """The cells of each of a model's classes in another cohort, whose study may spell them otherwise."""
+    if len(outcome.classes) > 2:
+        return (
+            [[name] for name in settings.classes]
+            if len(settings.classes) == len(outcome.classes)
+            else outcome.values
+        )
+    negative, positive = outcome.values
+    if settings.positive and _keys(settings.positive) != _keys(positive):
+        values = outcome_values(table.column(settings.column), settings)
+        return _split(values, settings, f"The outcome {quoted(settings.column)}")
+    if any((_keys(negative), _keys(positive)) == ({no}, {yes}) for no, yes in _PLAIN):
+        negative, positive = zip(*_PLAIN, strict=True)
+    return (*negative, *settings.negative), positive
+
+
+def classify(table: Table, spellings: Sequence[Sequence[str]], settings: OutcomeSettings) -> Classified:
+    """Give each row its class. A row without an outcome, or with an excluded one, leaves and is counted."""
+    column = table.column(settings.column)
+    places = {level_key(cell): place for place, cells in enumerate(spellings) for cell in cells}
+    if unknown := [value for value in outcome_values(column, settings) if value.key not in places]:
+        raise InputError(
+            f"The outcome {quoted(column.name)} has values that belong to no class: {with_counts(unknown)}. "
+            "Give each a class under [outcome] in the study file, or list it there under `excluded`."
+        )
+    keys, excluded = [level_key(text) for text in column.texts.tolist()], _keys(settings.excluded)
+    is_excluded = np.array([key in excluded for key in keys])
+    classes = np.where(is_excluded, -1, [places.get(key, -1) for key in keys]).astype(np.int8)[column.codes]
+    rows = np.flatnonzero(classes >= 0)
+    n_excluded = int(column.counts[is_excluded].sum())
+    flow = Flow(
+        n_rows=table.n_rows,
+        n_without_outcome=table.n_rows - len(rows) - n_excluded,
+        n_excluded_outcome=n_excluded,
+    )
+    return Classified(rows, classes[rows].astype(np.intp), flow)

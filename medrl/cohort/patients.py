@@ -1,0 +1,116 @@
+"""Patients in a schema's levels, with the cells that those came from."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+
+from medrl.arrays import Booleans, Floats, Integers
+from medrl.cohort.table import Column, Texts
+from medrl.cohort.text import quoted
+
+
+class Fault(IntEnum):
+    """Why a cell has no level."""
+
+    NONE = 0
+    UNKNOWN_LEVEL = 1
+    UNEXPECTED_GAP = 2
+    """Missing, where no training patient was."""
+    IMPLAUSIBLE = 3
+    NOT_A_NUMBER = 4
+    UNSETTLED_BOUND = 5
+    """A bound such as `<2`, with a cut on the side that it leaves open."""
+
+
+_FAULT_WORDS = {
+    Fault.UNKNOWN_LEVEL: "{text} is at a level that no training patient had",
+    Fault.UNEXPECTED_GAP: "missing, which it was for no training patient",
+    Fault.IMPLAUSIBLE: "{text} is outside the plausible range",
+    Fault.NOT_A_NUMBER: "{text} cannot be read as one number",
+    Fault.UNSETTLED_BOUND: "{text} could be in more than one bin",
+}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One cell that makes a patient incomplete."""
+
+    variable: int
+    """Place in the schema."""
+    name: str
+    text: str
+    fault: Fault
+
+    @property
+    def message(self) -> str:
+        """The variable, its value and what is wrong with it, in English."""
+        return f"{self.name}: {_FAULT_WORDS[self.fault].format(text=quoted(self.text))}"
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One variable's column, under its name in the schema, and what each distinct text was read as."""
+
+    column: Column
+    numbers: Floats
+    """NaN where the text is not a number. A bound such as `<0.3` counts as its number."""
+    faults: Integers
+
+    def take(self, rows: Integers | slice) -> Self:
+        """Some of the rows, with only the texts that they hold."""
+        column = self.column.take(rows)
+        used = np.empty(len(column.texts), dtype=np.intp)
+        used[column.codes] = self.column.codes[rows]
+        return replace(self, column=column, numbers=self.numbers[used], faults=self.faults[used])
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """n patients by d variables, in the file's order."""
+
+    ids: Texts
+    """As written, or the data row's number from 1. Ids may repeat."""
+    codes: Integers
+    """(n, d), column-major: each value's level, or -1 where it has a `Fault`."""
+    cells: tuple[Cells, ...]
+    accepted_shifts: tuple[str, ...] = ()
+    """Variables far from the training cohort's values, which the user accepted."""
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def complete(self) -> Booleans:
+        """(n,): whether every variable has a level."""
+        return np.asarray(self.codes.min(axis=1) >= 0)
+
+    def text(self, row: int, variable: int) -> str:
+        """One cell as it was written."""
+        column = self.cells[variable].column
+        return str(column.texts[column.codes[row]]).strip()
+
+    def number(self, row: int, variable: int) -> float:
+        """One cell as a number, or NaN."""
+        cells = self.cells[variable]
+        return float(cells.numbers[cells.column.codes[row]])
+
+    def numbers(self, variable: int) -> Floats:
+        """(n,): one variable's numbers, NaN where a cell is missing or is not a number."""
+        cells = self.cells[variable]
+        return cells.numbers[cells.column.codes]
+
+    def problems(self, row: int) -> tuple[Problem, ...]:
+        """What makes one patient incomplete."""
+        return tuple(self._problem(row, j) for j in np.flatnonzero(self.codes[row] < 0).tolist())
+
+    def take(self, rows: Integers | slice) -> Self:
+        """Some of the patients, holding nothing of the others."""
+        cells = tuple(cells.take(rows) for cells in self.cells)
+        return replace(self, ids=self.ids[rows], codes=np.asfortranarray(self.codes[rows]), cells=cells)
+
+    def _problem(self, row: int, variable: int) -> Problem:
+        cells = self.cells[variable]
+        fault = Fault(cells.faults[cells.column.codes[row]])
+        return Problem(variable, cells.column.name, self.text(row, variable), fault)

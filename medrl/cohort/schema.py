@@ -1,0 +1,121 @@
+"""How a training cohort was encoded. It is learnt once, kept in the model file and replayed on new data."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from medrl.cohort.intervals import Cut, Interval, bins_between, check_increasing
+from medrl.cohort.stored import Stored
+
+__all__ = ["MISSING", "Binning", "Cut", "Distribution", "Outcome", "Range", "Schema", "Variable"]
+
+MISSING = "missing"
+Binning = Literal["fixed", "quantile", "width"]
+
+
+class Range(Stored):
+    """The numbers from `low` to `high`, both included. None is no bound."""
+
+    low: float | None = None
+    high: float | None = None
+
+
+class Distribution(Stored):
+    """The sizes of a variable's non-zero training values, rounded, to which new data are compared."""
+
+    n_values: PositiveInt
+    low: PositiveFloat
+    """The 5th percentile."""
+    lower_quartile: PositiveFloat
+    median: PositiveFloat
+    upper_quartile: PositiveFloat
+    high: PositiveFloat
+    """The 95th percentile."""
+
+
+class Variable(Stored):
+    """One predictor. Each of its levels has at least one training patient."""
+
+    name: str
+    label: str
+    unit: str = ""
+    levels: Annotated[tuple[str, ...], Field(min_length=2)]
+    """In natural order, with the missing level last."""
+    missing_level: NonNegativeInt | None = None
+    reference: NonNegativeInt = 0
+    binning: Binning | None = None
+    """How numbers are cut into levels. None where the cells name their level."""
+    cuts: tuple[Cut, ...] = ()
+    empty_bins: tuple[Interval, ...] = ()
+    """Bins that the study fixed and no training patient fell in. A number in one is an unknown level."""
+    spellings: tuple[tuple[str, ...], ...] = ()
+    """For each level but the missing one, the cells that mean it. Empty where those are `levels`."""
+    missing_tokens: tuple[str, ...] = ()
+    """Cells that the study reads as missing, beyond the usual ones."""
+    plausible: Range = Range()
+    """Declared by the study, or else drawn generously around the training values."""
+    distribution: Distribution | None = None
+
+    @property
+    def observed_levels(self) -> tuple[str, ...]:
+        """The levels without the missing one."""
+        return self.levels[: self.missing_level]
+
+    @property
+    def values(self) -> tuple[tuple[str, ...], ...]:
+        """For each of `observed_levels`, the cells that mean it. For a variable that is not binned."""
+        return self.spellings or tuple((name,) for name in self.observed_levels)
+
+    @property
+    def bins(self) -> tuple[Interval, ...]:
+        """The numbers behind each of `observed_levels`. Empty unless the variable is binned."""
+        return bins_between(self.cuts) if self.binning else ()
+
+    @model_validator(mode="after")
+    def _check_consistent(self) -> Self:
+        n_observed = len(self.observed_levels)
+        check_increasing(self.cuts)
+        if len(set(self.levels)) < len(self.levels):
+            raise ValueError("two levels have the same name")
+        if self.missing_level not in (None, len(self.levels) - 1) or self.reference >= len(self.levels):
+            raise ValueError("the missing level or the reference level is out of place")
+        if (self.binning or self.cuts) and len(self.cuts) + 1 != n_observed:
+            raise ValueError("the cuts do not match the levels")
+        if self.spellings and len(self.spellings) != n_observed:
+            raise ValueError("the spellings do not match the levels")
+        return self
+
+
+class Outcome(Stored):
+    """What is predicted. With two classes, class 0 is no event and class 1 is the event."""
+
+    column: str
+    label: str
+    classes: Annotated[tuple[str, ...], Field(min_length=2)]
+    ordered: bool = False
+    spellings: tuple[tuple[str, ...], ...] = ()
+    """For each class, the cells that mean it. Empty where those are `classes`."""
+
+    @property
+    def values(self) -> tuple[tuple[str, ...], ...]:
+        """For each class, the cells that mean it."""
+        return self.spellings or tuple((name,) for name in self.classes)
+
+    @model_validator(mode="after")
+    def _check_consistent(self) -> Self:
+        if len(set(self.classes)) < len(self.classes) or len(self.values) != len(self.classes):
+            raise ValueError("each class needs a name and spellings of its own")
+        return self
+
+
+class Schema(Stored):
+    """The columns that a model reads."""
+
+    variables: Annotated[tuple[Variable, ...], Field(min_length=1)]
+    outcome: Outcome
+    id_column: str | None = None
+
+    @property
+    def n_levels(self) -> tuple[int, ...]:
+        """The number of levels of each variable."""
+        return tuple(len(variable.levels) for variable in self.variables)

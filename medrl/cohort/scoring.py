@@ -1,0 +1,125 @@
+"""Replaying a model's schema on new patients. Nothing is learnt, and no doubtful value gets a level."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from medrl.cohort import findings
+from medrl.cohort.account import Account
+from medrl.cohort.cohort import Cohort
+from medrl.cohort.encoding import Encoded, encode_new, gather_patients, patient_ids
+from medrl.cohort.intervals import number_text
+from medrl.cohort.outcome import classify, replayed_spellings
+from medrl.cohort.patients import Fault, Patients
+from medrl.cohort.plausibility import describe, is_far
+from medrl.cohort.schema import Schema, Variable
+from medrl.cohort.study import Study
+from medrl.cohort.table import Table
+from medrl.cohort.text import listed, name_key, quoted, suggestion
+from medrl.errors import InputError
+
+# In a smaller file, faulty cells only make their patients incomplete.
+_FEWEST_TO_STOP = 20
+
+
+def encode_patients(table: Table, schema: Schema, *, accept_shift: Sequence[str] = ()) -> Patients:
+    """Give every row of `table` the schema's levels. Columns match by name, and any others are ignored.
+
+    A cell with no level gets the code -1 and a `Fault`. A column that as a whole is far from the training
+    cohort's raises InputError, unless it is named in `accept_shift`.
+    """
+    _check_columns(table, schema)
+    accepted = _accepted_keys(schema, accept_shift)
+    encoded, shifts = [], {}
+    for variable in schema.variables:
+        encoded.append(encode_new(table, variable))
+        if shift := _shift(encoded[-1], variable):
+            shifts[variable.name] = shift
+    if refused := [name for name in shifts if name_key(name) not in accepted]:
+        options = " ".join(f"--accept-shift {quoted(name)}" for name in refused)
+        raise InputError(
+            f"{table.source.name} is far from the training cohort, as it would be in another unit or coding: "
+            f"{'; '.join(shifts[name] for name in refused)}. Convert the values or, if they are right, add {options}."
+        )
+    patients = gather_patients(patient_ids(table, schema.id_column), encoded)
+    return replace(patients, accepted_shifts=tuple(shifts))
+
+
+def replay_cohort(table: Table, schema: Schema, study: Study, *, accept_shift: Sequence[str] = ()) -> Cohort:
+    """Another cohort in a model's schema, for validation. Incomplete patients stay, with codes of -1."""
+    classified = classify(table, replayed_spellings(table, schema.outcome, study.outcome), study.outcome)
+    if len(np.unique(classified.classes)) < 2:
+        raise InputError(
+            f"The outcome {quoted(study.outcome.column)} has fewer than two classes in {table.source.name}. "
+            "Validation needs patients of at least two."
+        )
+    id_column = study.id or schema.id_column
+    patients = encode_patients(
+        table, schema.model_copy(update={"id_column": id_column}), accept_shift=accept_shift
+    )
+    if len(classified.rows) < table.n_rows:
+        table, patients = table.take(classified.rows), patients.take(classified.rows)
+    tokens = []
+    for j, (variable, cells) in enumerate(zip(schema.variables, patients.cells, strict=True)):
+        missing = cells.faults == Fault.UNEXPECTED_GAP
+        missing[cells.column.codes[patients.codes[:, j] == variable.missing_level]] = True
+        tokens += findings.count_missing_tokens(variable.name, cells.column, np.flatnonzero(missing))
+    account = Account(
+        source=table.source,
+        flow=classified.flow,
+        missing_tokens=tuple(tokens),
+        n_repeated_ids=findings.count_repeated_ids(table, id_column),
+        n_duplicate_rows=findings.count_duplicate_rows(table),
+        accepted_shifts=patients.accepted_shifts,
+    )
+    return Cohort(schema, study, patients, classified.classes, account, table)
+
+
+def _check_columns(table: Table, schema: Schema) -> None:
+    names = [variable.name for variable in schema.variables]
+    if absent := [
+        name for name in (*names, schema.id_column) if name is not None and not table.matching(name)
+    ]:
+        hint = suggestion(absent[0], (column.name for column in table.columns))
+        role = "takes its ids from" if absent == [schema.id_column] else "needs"
+        raise InputError(
+            f"{table.source.name} has no column {listed(map(quoted, absent))}, which the model {role}. {hint}"
+        )
+
+
+def _accepted_keys(schema: Schema, accept_shift: Sequence[str]) -> set[str]:
+    names = [accept_shift] if isinstance(accept_shift, str) else accept_shift
+    known = [variable.name for variable in schema.variables]
+    for name in names:
+        if name_key(name) not in map(name_key, known):
+            raise InputError(
+                f"--accept-shift: the model has no variable {quoted(name)}. {suggestion(name, known)}"
+            )
+    return set(map(name_key, names))
+
+
+def _shift(encoded: Encoded, variable: Variable) -> str | None:
+    """How a column as a whole differs from the training cohort's, if it does."""
+    cells, name = encoded.cells, quoted(variable.name)
+    counts = cells.column.counts
+    training, new = variable.distribution, describe(cells.numbers, counts)
+    if training and new and is_far(new, training):
+        median = f"{number_text(training.median)} {variable.unit}".strip()
+        return f"{name} has a median of {number_text(new.median)}, against {median}"
+    n_values = counts[
+        (encoded.levels != variable.missing_level) & (cells.faults != Fault.UNEXPECTED_GAP)
+    ].sum()
+    if n_values < _FEWEST_TO_STOP:
+        return None
+    if (n_implausible := counts[cells.faults == Fault.IMPLAUSIBLE].sum()) > n_values / 4:
+        return f"{name} has {n_implausible:,} of {n_values:,} values outside the plausible range"
+    # Codes 1 and 2 for 0 and 1: the patients at 1 would be scored, and wrongly.
+    unknown = cells.faults == Fault.UNKNOWN_LEVEL
+    level_is_absent = not np.isin(range(len(variable.observed_levels)), encoded.levels).all()
+    if not variable.binning and level_is_absent and counts[unknown].sum() > n_values / 20:
+        seen = listed(quoted(cell) for level in variable.values for cell in level)
+        return (
+            f"{name} has {listed(map(quoted, sorted(cells.column.texts[unknown].tolist())))}, against {seen}"
+        )
+    return None

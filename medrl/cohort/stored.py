@@ -1,0 +1,9 @@
+"""The base of every record that is kept in a study file or a model file."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Stored(BaseModel):
+    """Frozen, with no unknown key and no infinite number."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)

@@ -1,0 +1,132 @@
+"""A data file as it was written: named columns of text, each distinct text held once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias, Union
+
+import numpy as np
+from numpy.dtypes import StringDType
+
+from medrl.arrays import Integers
+from medrl.cohort.stored import Stored
+from medrl.cohort.text import name_key, quoted, suggestion
+from medrl.errors import InputError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Texts: TypeAlias = np.ndarray[tuple[int, ...], StringDType]
+DecimalMark = Literal[".", ","]
+Format = Literal["text", "workbook", "SPSS", "Stata", "SAS", "Parquet", "DataFrame"]
+
+
+def as_texts(texts: Iterable[str]) -> Texts:
+    """An array of strings that needs no Python object for each."""
+    return np.array(list(texts), dtype=StringDType())
+
+
+def narrowed(codes: Integers, n_values: int) -> Integers:
+    """`codes` in the smallest signed type that holds `n_values`."""
+    return codes.astype(np.min_scalar_type(-n_values - 1), copy=False)
+
+
+class Source(Stored):
+    """Where a table came from and how it was read. What does not apply to its format is None."""
+
+    name: str
+    """The file's name, without its folder."""
+    sha256: str
+    format: Format
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: DecimalMark | None = None
+    """The decimal mark that the file uses, or None where it shows none or both."""
+    sheet: str | None = None
+    header_line: int | None = None
+    """Line of the column names, from 1. Whatever is above it was skipped."""
+    n_empty_rows: int = 0
+    """Rows without any value, skipped between the header and the last patient."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Row i holds `texts[codes[i]]`. An empty cell is the empty text."""
+
+    name: str
+    texts: Texts
+    codes: Integers
+    named: bool = True
+    """False where the header's cell is empty, and `name` only gives the column's place."""
+    typed: bool = False
+    """True where the file stores numbers as numbers, so that a point is always a decimal point."""
+
+    @cached_property
+    def counts(self) -> Integers:
+        """The number of rows that hold each text."""
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    def take(self, rows: Integers | slice) -> Self:
+        """Some of the rows, with only the texts that they hold."""
+        codes = self.codes[rows]
+        if len(codes) < len(self.texts) // 8:
+            used, codes = np.unique(codes, return_inverse=True)
+        else:
+            present = np.zeros(len(self.texts), dtype=bool)
+            present[codes] = True
+            used, codes = np.flatnonzero(present), narrowed(np.cumsum(present) - 1, len(present))[codes]
+        return replace(self, texts=self.texts[used], codes=narrowed(codes, len(used)))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows of a data file, under its header."""
+
+    columns: tuple[Column, ...]
+    source: Source
+    lines: Integers
+    """For each row, its line in the file or its row in the sheet."""
+    path: Path | None = None
+
+    @property
+    def n_rows(self) -> int:
+        """The number of data rows."""
+        return len(self.lines)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Column]]:
+        by_key: dict[str, list[Column]] = {}
+        for column in self.columns:
+            by_key.setdefault(name_key(column.name), []).append(column)
+        return by_key
+
+    def matching(self, name: str) -> list[Column]:
+        """The columns called exactly `name`, or else those called so up to case, accents and spacing."""
+        alike = self._by_key.get(name_key(name), [])
+        return [column for column in alike if column.name == name.strip()] or alike
+
+    def column(self, name: str) -> Column:
+        """The one column that `name` means."""
+        matches = self.matching(name)
+        if not matches:
+            hint = suggestion(name, (column.name for column in self.columns))
+            raise InputError(f"{self.source.name} has no column {quoted(name)}. {hint}")
+        if len(matches) > 1:
+            raise InputError(
+                f"{self.source.name} has {len(matches)} columns called {quoted(name)}. Give each its own name."
+            )
+        return matches[0]
+
+    def take(self, rows: Integers) -> Self:
+        """Some of the rows."""
+        return replace(self, columns=tuple(c.take(rows) for c in self.columns), lines=self.lines[rows])
+
+    def locate(self, row: int, column: Column) -> str:
+        """Where a cell is, for a message."""
+        word = "line" if self.source.format == "text" else "row"
+        return f"{self.source.name}, {word} {self.lines[row]}, column {quoted(column.name)}"
+
+
+Data: TypeAlias = Union[str, PathLike[str], "DataFrame", Table]

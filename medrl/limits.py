@@ -1,0 +1,39 @@
+"""The largest input that medrl accepts. Each limit is well above any real cohort."""
+
+from dataclasses import dataclass
+
+from medrl.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A ceiling on one measure of the input, and what to do about exceeding it."""
+
+    most: int
+    unit: str
+    remedy: str
+
+    def check(self, count: int, subject: str) -> None:
+        """Refuse `subject` if it has more than the limit. `count` may be a lower bound."""
+        if count > self.most:
+            raise InputError(f"{subject} has more than {self.most:,} {self.unit}, the limit. {self.remedy}")
+
+
+_SPLIT = "Split the file, or keep only the columns that the study uses."
+
+FILE_BYTES = Limit(4_000_000_000, "bytes", _SPLIT)
+WORKBOOK_BYTES = Limit(500_000_000, "bytes once unpacked", "Save the sheet as CSV.")
+STUDY_BYTES = Limit(1_000_000, "bytes", "Check that this is the study file, and not the data.")
+MODEL_BYTES = Limit(1_000_000_000, "bytes", "Check that this is the model file, and not the data.")
+ROWS = Limit(20_000_000, "rows", "Split the file.")
+COLUMNS = Limit(5_000, "columns", "Keep one row per patient, and only the columns that the study uses.")
+CELLS = Limit(400_000_000, "cells", _SPLIT)
+SHEET_CELLS = Limit(
+    20_000_000,
+    "cells",
+    "Delete stray cells far below or to the right of the table, or save the sheet as CSV.",
+)
+CELL_CHARACTERS = Limit(100_000, "characters in one cell", "Look for a quotation mark that is never closed.")
+LEVELS = Limit(100, "levels", "Merge levels or set cuts in the study file, or exclude the column.")
+CLASSES = Limit(20, "classes", "Check that this is the outcome column, or name the event with --positive.")
+PARAMETERS = Limit(2_000, "parameters", "Exclude columns, merge levels or use fewer bins.")
