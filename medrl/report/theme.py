@@ -24,6 +24,8 @@ class Palette:
     """Evidence for the outcome, patients who have it, and warnings."""
     lowers: str = "#4f9bcb"
     """Evidence against the outcome, and patients who do not have it."""
+    raises_tint: str = "#e9b39c"
+    lowers_tint: str = "#d3e8f5"
     valid_range: str = "#dcdfe3"
     flag: str = "#fbf4e4"
     series: tuple[str, ...] = ("#17466b", "#e08a2e", "#4f9bcb", "#8f3312", "#aab3bb", "#1a232c")

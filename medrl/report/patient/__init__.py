@@ -1,0 +1,1 @@
+"""One page per patient: the data that it shows, and its HTML and PDF."""

@@ -1,0 +1,170 @@
+"""Patients and their explanation in, the data of their pages out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from medrl.arrays import Floats
+from medrl.cohort.patients import Patients
+from medrl.model.explanation import Explanation
+from medrl.model.likelihood import probabilities
+from medrl.model.model import Model
+from medrl.model.performance import ZONES, Zone
+from medrl.report.patient.cuts import Crossing, crossings
+from medrl.report.patient.page import Arithmetic, NearCut, PatientPage, Rest, Risk, Row, Status, Unscored
+from medrl.report.patient.summary import bare_share, findings_of, odds_of, summarise
+from medrl.report.patient.values import shortened, value_texts
+from medrl.report.rendering import Renderer
+
+MAX_ROWS = 15
+_BLOCK_SIZE = 1000
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Some patients, with what is computed for all of them at once."""
+
+    patients: Patients
+    explanation: Explanation
+    codes: list[list[int]]
+    values: list[tuple[str, ...]]
+    zones: list[int]
+    crossings: dict[int, list[Crossing]]
+
+
+class Describer:
+    """Describes the patients of one model. What depends only on a level is worked out once, here."""
+
+    def __init__(self, model: Model, renderer: Renderer) -> None:
+        self.summary = summarise(model, renderer)
+        self._variables = model.schema.variables
+        self._formats = renderer.formats
+        parts = model.decomposition.variables
+        self.findings = tuple(
+            findings_of(part, renderer.levels(variable), self.summary.axis)
+            for part, variable in zip(parts, self._variables, strict=True)
+        )
+        self._log_lr: list[list[list[float]]] = [part.log_lr.tolist() for part in parts]
+        self._prior_log_odds = model.decomposition.prior_log_odds
+        self._remainder = model.decomposition.remainder
+        self._priors = probabilities(self._prior_log_odds[:, None])[:, 0].tolist()
+        # The ranking of one patient's shares depends on the convention; that of the spreads does not.
+        spreads = np.nan_to_num([part.spread for part in parts], nan=-1)
+        self._order = np.argsort(-spreads.round(9), axis=0, kind="stable").T.tolist()
+
+    def describe(self, patients: Patients, explanation: Explanation, max_rows: int) -> Iterator[PatientPage]:
+        """A page for each patient, in order. It does not depend on who else is described."""
+        for first in range(0, len(patients), _BLOCK_SIZE):
+            rows = slice(first, first + _BLOCK_SIZE)
+            block = self._block(patients.take(rows), explanation.take(rows))
+            yield from (self._page(block, row, max_rows) for row in range(len(block.patients)))
+
+    def _block(self, patients: Patients, explanation: Explanation) -> _Block:
+        places = range(len(self._variables))
+        values = [value_texts(self._variables[j], patients, j, self._formats) for j in places]
+        return _Block(
+            patients,
+            explanation,
+            codes=np.column_stack([explanation.levels(j) for j in places]).tolist(),
+            values=list(zip(*values, strict=True)),
+            zones=explanation.zones.tolist(),
+            crossings=crossings(self._variables, patients, explanation),
+        )
+
+    def _page(self, block: _Block, row: int, max_rows: int) -> PatientPage:
+        codes, values, zone = block.codes[row], block.values[row], block.zones[row]
+        risks = self._risks(block.explanation, row)
+        # An incomplete patient's classes are ranked by the most that they could reach.
+        ranks = [risk.probability or (risk.ends[1] if risk.ends else 0) for risk in risks]
+        charted = ranks.index(max(ranks[1:]), 1)
+        leading = 1 if self.summary.binary else ranks.index(max(ranks))
+        folded = self._folded(codes, charted, max_rows)
+        labelled = list(zip(self._variables, codes, strict=True))
+        return PatientPage(
+            id=str(block.patients.ids[row]),
+            status=_status(block.explanation, row),
+            risks=risks,
+            leading=leading,
+            charted=charted,
+            zone=ZONES[zone] if zone >= 0 else None,
+            crosses=self._crosses(risks[leading]) if zone >= 0 else (),
+            rows=tuple(
+                self._row(j, codes[j], values[j]) for j in self._order[charted - 1] if j not in folded
+            ),
+            rest=self._rest(codes, folded) if folded else None,
+            unscored=self._unscored(block.patients, row) if min(codes) < 0 else (),
+            missing=tuple(variable.label for variable, code in labelled if code == variable.missing_level),
+            near_cuts=self._near_cuts(block.crossings.get(row, []), values, risks[leading], leading),
+            shifted=tuple(v.label for v in self._variables if v.name in block.patients.accepted_shifts),
+        )
+
+    def _risks(self, explanation: Explanation, row: int) -> tuple[Risk, ...]:
+        named = list(enumerate(zip(self.summary.classes, self._priors, strict=True)))
+        ok = explanation.ok[row]
+        if explanation.complete[row] and not ok:
+            return tuple(Risk(name, prior, None, None, None) for _, (name, prior) in named)
+        bounds = explanation.interval if ok else explanation.possible
+        return tuple(
+            Risk(
+                name,
+                prior,
+                probability=float(explanation.probabilities[k, row]) if ok else None,
+                ends=(float(bounds.low[k, row]), float(bounds.high[k, row])),
+                arithmetic=self._arithmetic(explanation.log_odds[:, row], k - 1) if ok and k else None,
+            )
+            for k, (name, prior) in named
+        )
+
+    def _arithmetic(self, log_odds: Floats, score: int) -> Arithmetic:
+        prior, remainder, total = self._prior_log_odds[score], self._remainder[score], log_odds[score]
+        return Arithmetic(*map(odds_of, (prior, total - prior - remainder, remainder, total)))
+
+    def _crosses(self, risk: Risk) -> tuple[Zone, ...]:
+        assert self.summary.cutoffs and risk.ends
+        lowest, highest = self.summary.cutoffs.zones(np.array(risk.ends)).tolist()
+        return tuple(name for name, above in ((ZONES[0], 1), (ZONES[2], 2)) if lowest < above <= highest)
+
+    def _row(self, j: int, code: int, value: str) -> Row:
+        return Row(j, self._variables[j].label, value, self.findings[j][code] if code >= 0 else None)
+
+    def _folded(self, codes: list[int], charted: int, max_rows: int) -> set[int]:
+        """The variables that give up their row: those that move this patient's risk least."""
+        if len(codes) <= max_rows:
+            return set()
+        sizes = [
+            abs(self._log_lr[j][charted - 1][code]) if code >= 0 else np.inf for j, code in enumerate(codes)
+        ]
+        return set(sorted(range(len(codes)), key=lambda j: -sizes[j])[max_rows - 1 :])
+
+    def _rest(self, codes: list[int], folded: set[int]) -> Rest:
+        if any(codes[j] < 0 for j in folded):
+            return Rest(len(folded), ())
+        scores = range(len(self._remainder))
+        totals = [sum(self._log_lr[j][score][codes[j]] for j in sorted(folded)) for score in scores]
+        return Rest(len(folded), tuple(bare_share(total, self.summary.axis) for total in totals))
+
+    def _unscored(self, patients: Patients, row: int) -> tuple[Unscored, ...]:
+        return tuple(
+            Unscored(
+                self._variables[problem.variable].label, shortened(problem.text), problem.fault.name.lower()
+            )
+            for problem in patients.problems(row)
+        )
+
+    def _near_cuts(
+        self, found: list[Crossing], values: tuple[str, ...], risk: Risk, leading: int
+    ) -> tuple[NearCut, ...]:
+        near = [
+            NearCut(
+                self._variables[c.variable].label, values[c.variable], c.cut, float(c.probabilities[leading])
+            )
+            for c in found
+        ]
+        return tuple(sorted(near, key=lambda cut: -abs(cut.probability - (risk.probability or 0))))
+
+
+def _status(explanation: Explanation, row: int) -> Status:
+    if explanation.ok[row]:
+        return "ok"
+    return "undetermined" if explanation.complete[row] else "incomplete"

@@ -1,0 +1,202 @@
+"""What the patient templates receive. Ratios are on their natural scale, and nothing is rounded."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from medrl.cohort.settings import Convention
+from medrl.model.fit import Estimator
+from medrl.model.performance import ZONES, Cutoffs, Performance, Zone
+from medrl.report.patient.chart import LogAxis, Span
+
+Status = Literal["ok", "incomplete", "undetermined"]
+Ends = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Share:
+    """One likelihood ratio, and its marks on the chart."""
+
+    lr: float
+    bar: Span
+    sign: int
+    """1 if the ratio is above 1, −1 if below, 0 if it is 1 to two decimals."""
+    certain: bool = False
+    """No valid member of the family has the opposite sign."""
+    interval: Ends | None = None
+    """At 95%. None where the ratio is arbitrary (aliasing), fixed by the convention, or a product."""
+    whisker: Span | None = None
+    valid_range: Ends | None = None
+    band: Span | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One level of one variable, as it appears for every patient who has it."""
+
+    code: int
+    level: str
+    shares: tuple[Share, ...]
+    """For each class but the first, against the first."""
+    thin: tuple[bool, ...]
+    """For each of `shares`, whether one of its two classes has very few training patients at this level."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """One variable of one patient."""
+
+    variable: int
+    """Place in the schema."""
+    label: str
+    value: str
+    """With its unit. Empty where the level says it all."""
+    finding: Finding | None
+    """None where the value cannot be scored."""
+
+
+@dataclass(frozen=True)
+class Rest:
+    """The variables that a long model has no room for, as one row."""
+
+    n_variables: int
+    shares: tuple[Share, ...]
+    """Empty if one of the variables cannot be scored."""
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """`prior_odds` × `product` × `remainder` = `odds`, for one class against the first."""
+
+    prior_odds: float
+    product: float
+    remainder: float
+    odds: float
+
+
+@dataclass(frozen=True)
+class Risk:
+    """The probability of one class."""
+
+    name: str
+    prior: float
+    probability: float | None
+    ends: Ends | None
+    """Its 95% interval or, for an incomplete patient, the range that it could take."""
+    arithmetic: Arithmetic | None
+
+
+@dataclass(frozen=True)
+class Unscored:
+    """A value that makes the patient incomplete. `fault` is the lower-case name of a `Fault`."""
+
+    label: str
+    text: str
+    fault: str
+
+
+@dataclass(frozen=True)
+class NearCut:
+    """A value close to a cut-point, and the probability of the leading class on its other side."""
+
+    label: str
+    value: str
+    cut: float
+    probability: float
+
+
+@dataclass(frozen=True)
+class PatientPage:
+    """Everything on a page that depends on the patient."""
+
+    id: str
+    status: Status
+    risks: tuple[Risk, ...]
+    """One for each class. With two, the second is the event."""
+    leading: int
+    """The class to speak of: the event, or the most probable of several."""
+    charted: int
+    """The class whose ratios are drawn: the most probable but the first, which they are against."""
+    zone: Zone | None
+    crosses: tuple[Zone, ...]
+    """The cut-offs, "rule-out" or "rule-in", that lie inside the risk's interval."""
+    rows: tuple[Row, ...]
+    rest: Rest | None
+    unscored: tuple[Unscored, ...]
+    missing: tuple[str, ...]
+    """Labels of the variables scored at their missing level."""
+    near_cuts: tuple[NearCut, ...]
+    """Those that change the probability most come first."""
+    shifted: tuple[str, ...]
+    """Labels of the variables whose distance from the training cohort the user accepted."""
+
+    @property
+    def risk(self) -> Risk:
+        """That of the leading class."""
+        return self.risks[self.leading]
+
+    @property
+    def has_thin_level(self) -> bool:
+        return any(row.finding.thin[self.charted - 1] for row in self.rows if row.finding)
+
+
+@dataclass(frozen=True, eq=False)
+class ModelSummary:
+    """Everything on a page that is the same for every patient."""
+
+    name: str
+    fingerprint: str
+    outcome: str
+    """Its label and, with two classes, what counts as the event."""
+    classes: tuple[str, ...]
+    class_counts: tuple[int, ...]
+    """In the training cohort."""
+    cohort_risk: float
+    """The share of the second class in the cohort that sets the prior."""
+    prevalence: float | None
+    """A stated pre-test probability, which replaces `cohort_risk`."""
+    risk_digits: int
+    """Decimals of a percentage: more for a rare event."""
+    convention: Convention
+    estimator: Estimator
+    separating: tuple[str, ...]
+    """The levels that called for Firth's estimate."""
+    aliased: tuple[str, ...]
+    """Labels of the variables that have no valid range."""
+    recalibrated_on: str | None
+    performance: Performance | None
+    cutoffs: Cutoffs | None
+    min_patients: int
+    """In each class, below which a level is thin."""
+    axis: LogAxis
+
+    @property
+    def binary(self) -> bool:
+        return len(self.classes) == 2
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """A letter for each class, to head a narrow column."""
+        return tuple(chr(ord("A") + k) for k in range(len(self.classes)))
+
+    @property
+    def side_by_side(self) -> bool:
+        """There is room for the ratios of every class."""
+        return 2 < len(self.classes) <= 5
+
+    @property
+    def zones(self) -> tuple[tuple[Zone, Span], ...]:
+        """The zones that are not empty, on a scale from 0 to 100."""
+        ends = (0, 100 * self.cutoffs.rule_out, 100 * self.cutoffs.rule_in, 100) if self.cutoffs else ()
+        spans = zip(ZONES, pairwise(ends), strict=False)
+        return tuple((zone, Span(start, stop)) for zone, (start, stop) in spans if start < stop)
+
+    @property
+    def n_patients(self) -> int:
+        return sum(self.class_counts)
+
+    @property
+    def no_better_than_chance(self) -> bool:
+        """The interval of the corrected AUC reaches down to one half."""
+        validation = self.performance.validation if self.performance else None
+        return validation is not None and validation.auc_low <= 0.5

@@ -1,0 +1,55 @@
+"""The patient pages of one model, as HTML and as PDF."""
+
+import hashlib
+from collections.abc import Iterator
+
+from medrl.cohort.patients import Patients
+from medrl.model.explanation import Explanation
+from medrl.model.model import Model
+from medrl.report.patient.describing import MAX_ROWS, Describer
+from medrl.report.patient.page import PatientPage
+from medrl.report.pdf import print_pdf
+from medrl.report.presentation import Presentation
+from medrl.report.rendering import Renderer
+
+STYLESHEET = "patient/patient.css"
+
+
+class PatientPages:
+    """All that the pages of one run share. It can be pickled; a worker should unpickle it only once.
+
+    Attributes
+    ----------
+    summary : what templates receive as `model`.
+    findings : for each variable and level, the row that a patient with that level gets.
+    """
+
+    def __init__(self, model: Model, presentation: Presentation) -> None:
+        self.renderer = Renderer(presentation)
+        self._describer = Describer(model, self.renderer)
+        self.summary = self._describer.summary
+        self.findings = self._describer.findings
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of all but the `PatientPage` that decides what a page holds."""
+        return hashlib.sha256(repr((self.summary, self.renderer.fingerprint)).encode()).hexdigest()
+
+    def describe(
+        self, patients: Patients, explanation: Explanation, max_rows: int = MAX_ROWS
+    ) -> Iterator[PatientPage]:
+        """The data of each patient's page. Past `max_rows`, the weakest variables share the last row."""
+        return self._describer.describe(patients, explanation, max_rows)
+
+    def html(self, page: PatientPage) -> str:
+        """One self-contained file."""
+        return self._render(page, embed_styles=True)
+
+    def pdf(self, page: PatientPage) -> bytes:
+        """The same page, printed."""
+        return print_pdf(self._render(page, embed_styles=False), self.renderer.stylesheet(STYLESHEET))
+
+    def _render(self, page: PatientPage, embed_styles: bool) -> str:
+        return self.renderer.render(
+            "patient/page.html", model=self.summary, page=page, embed_styles=embed_styles
+        )

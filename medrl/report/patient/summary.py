@@ -1,0 +1,103 @@
+"""The part of a patient page that is worked out once for a model."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from medrl.model.decomposition import Contributions
+from medrl.model.model import Model
+from medrl.report.patient.chart import LogAxis
+from medrl.report.patient.page import Finding, ModelSummary, Share
+from medrl.report.rendering import Renderer
+
+_MIN_PATIENTS = 5
+# A ratio this close to 1 prints as 1.00, and is given no direction.
+_NEUTRAL = 0.005
+
+
+def summarise(model: Model, renderer: Renderer) -> ModelSummary:
+    """What every page says of the model."""
+    variables, fit = model.schema.variables, model.fit
+    cohort_risk = model.class_counts[1] / sum(model.class_counts)
+    prior = (model.prevalence or cohort_risk) if fit.n_classes == 2 else 1
+    separating = fit.separation.levels if fit.separation and fit.estimator == "firth" else ()
+    reach = max(
+        np.nanmax(np.abs([part.log_lr, part.valid_low, part.valid_high]))
+        for part in model.decomposition.variables
+    )
+    return ModelSummary(
+        name=model.name,
+        fingerprint=model.fingerprint,
+        outcome=_outcome_text(model),
+        classes=model.schema.outcome.classes,
+        class_counts=tuple(fit.class_counts.tolist()),
+        cohort_risk=cohort_risk,
+        prevalence=model.prevalence,
+        risk_digits=0 if prior >= 0.05 else 1 if prior >= 0.005 else 2,
+        convention=model.convention,
+        estimator=fit.estimator,
+        separating=tuple(
+            f"{variables[level.variable].label} ({renderer.levels(variables[level.variable])[level.level]})"
+            for level in separating
+        ),
+        aliased=tuple(variables[variable].label for variable in sorted(fit.aliased_variables)),
+        recalibrated_on=model.recalibrations[-1].source if model.recalibrations else None,
+        performance=model.performance,
+        cutoffs=model.cutoffs,
+        min_patients=_MIN_PATIENTS,
+        axis=LogAxis.holding(float(reach)),
+    )
+
+
+def findings_of(part: Contributions, levels: tuple[str, ...], axis: LogAxis) -> tuple[Finding, ...]:
+    """A finding for each level of one variable."""
+    thin = np.minimum(part.counts[1:], part.counts[0]) < _MIN_PATIENTS
+    return tuple(
+        Finding(
+            code=code,
+            level=level,
+            shares=tuple(_share(part, score, code, axis) for score in range(len(thin))),
+            thin=tuple(thin[:, code].tolist()),
+        )
+        for code, level in enumerate(levels)
+    )
+
+
+def bare_share(log_lr: float, axis: LogAxis) -> Share:
+    """A ratio with neither interval nor valid range."""
+    sign = 0 if abs(log_lr) < _NEUTRAL else 1 if log_lr > 0 else -1
+    return Share(odds_of(log_lr), axis.span(min(log_lr, 0), max(log_lr, 0)), sign)
+
+
+def odds_of(log_odds: float) -> float:
+    """The exponential, which is infinite where it would overflow."""
+    return math.exp(log_odds) if log_odds < 709 else math.inf
+
+
+def _outcome_text(model: Model) -> str:
+    outcome, event_label = model.schema.outcome, model.study.outcome.positive_label
+    if len(outcome.classes) > 2 or (event_label and event_label.casefold() in outcome.label.casefold()):
+        return outcome.label
+    return (
+        f"{outcome.label} ({event_label})"
+        if event_label
+        else f"{outcome.label} = {', '.join(outcome.values[1])}"
+    )
+
+
+def _share(part: Contributions, score: int, code: int, axis: LogAxis) -> Share:
+    share = bare_share(float(part.log_lr[score, code]), axis)
+    if part.aliased:
+        return share
+    least, most = float(part.valid_low[score, code]), float(part.valid_high[score, code])
+    share = replace(
+        share,
+        certain=share.sign != 0 and share.sign == int(part.direction[score, code]),
+        valid_range=(odds_of(least), odds_of(most)),
+        band=axis.span(least, most),
+    )
+    if part.convention == "reference" and code == part.reference:
+        return share
+    low, high = float(part.low[score, code]), float(part.high[score, code])
+    return replace(share, interval=(odds_of(low), odds_of(high)), whisker=axis.span(low, high))
