@@ -2,7 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, field_validator, model_validator
+from pydantic import ConfigDict, Field, StrictBool, field_validator, model_validator
+
+from medrl.cohort.stored import Stored
 
 Convention = Literal["cohort", "controls", "centred", "reference"]
 Probability = Annotated[float, Field(gt=0, lt=1)]
@@ -36,8 +38,8 @@ UNITS: dict[str, dict[str, float]] = {
 """For each measured input, how many of each unit make one of the first, which the formulas use."""
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+class _Section(Stored):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 class AnalysisSettings(_Section):

@@ -3,11 +3,12 @@
 from typing import Annotated, Literal, Self, get_args
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt
 from scipy.special import expit, logit
 
 from medrl.arrays import Floats, Integers
 from medrl.cohort.settings import Probability
+from medrl.cohort.stored import Stored
 
 Zone = Literal["rule-out", "grey", "rule-in"]
 ZONES: tuple[Zone, ...] = get_args(Zone)
@@ -15,11 +16,7 @@ Method = Literal["bootstrap", "cross-validation"]
 Proportion = Annotated[float, Field(ge=0, le=1)]
 
 
-class _Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Metrics(_Stored):
+class Metrics(Stored):
     """Discrimination and calibration.
 
     With several classes, AUC, slope and intercept are means over the classes, each against the rest.
@@ -29,13 +26,13 @@ class Metrics(_Stored):
     auc: float
     brier: float
     slope: float | None
-    intercept: float | None
+    intercept: float
     """Calibration in the large: the shift of the log odds that makes mean risk equal prevalence."""
     obuchowski: float | None = None
     """For ordered stages only."""
 
 
-class Resampled(_Stored):
+class Resampled(Stored):
     """The result of one method of internal validation, and what became of each of its refits."""
 
     metrics: Metrics
@@ -44,12 +41,12 @@ class Resampled(_Stored):
     estimators: dict[str, NonNegativeInt]
     """Refits used, by the estimator that each one called for."""
     n_failed: NonNegativeInt
-    """Refits that did not converge, and were left out."""
+    """Refits that did not converge. Such a resample is left out; such a fold predicts the prevalence."""
     n_without_slope: NonNegativeInt
     """Resamples, or repeats, that count for everything but the slope, which had no finite estimate."""
 
 
-class Validation(_Stored):
+class Validation(Stored):
     """Both corrections for overfitting, and the one to quote."""
 
     bootstrap: Resampled
@@ -67,7 +64,7 @@ class Validation(_Stored):
         return (self.bootstrap if self.leading == "bootstrap" else self.cross_validation).metrics
 
 
-class Cutoffs(_Stored):
+class Cutoffs(Stored):
     """Risks below `rule_out` rule the outcome out, and risks from `rule_in` upwards rule it in.
 
     Both are risks at the pre-test probability `prevalence`. A `rule_out` of 0 or a `rule_in` of 1 means
@@ -104,7 +101,7 @@ class Cutoffs(_Stored):
         return self.model_copy(update={"rule_out": rule_out, "rule_in": rule_in})
 
 
-class Performance(_Stored):
+class Performance(Stored):
     """Performance on the cohort that the model was fitted to."""
 
     apparent: Metrics

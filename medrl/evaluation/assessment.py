@@ -1,0 +1,105 @@
+"""Every number of the model report that is measured on the training cohort."""
+
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from medrl.cohort.cohort import Cohort
+from medrl.evaluation import concerns
+from medrl.evaluation.characteristics import Characteristic, characteristics
+from medrl.evaluation.comparators import Comparator, Skipped, compare_models, compare_scores
+from medrl.evaluation.concerns import Concern
+from medrl.evaluation.cutoffs import CutoffAssessment, zone_table
+from medrl.evaluation.estimates import Estimate
+from medrl.evaluation.independence import Independence, check_independence
+from medrl.evaluation.internal import InternalValidation
+from medrl.evaluation.measures import Measures, measure
+from medrl.evaluation.sample_size import SampleSize, sample_size
+from medrl.evaluation.stability import Stability
+from medrl.evaluation.subgroups import Subgroup, subgroups
+from medrl.model.model import Model
+from medrl.model.performance import Performance
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A model on its own cohort. Risks are at the cohort's prevalence, whatever the model's."""
+
+    n: int
+    class_counts: tuple[int, ...]
+    performance: Performance
+    auc: Estimate
+    """The one to quote: corrected, or apparent if internal validation was turned off."""
+    apparent: Measures
+    cross_validated: Measures | None
+    """Its intervals are those of a fixed model's predictions; `auc` has the one that allows for refitting."""
+    stability: Stability | None
+    cutoffs: CutoffAssessment | None
+    """None with several classes."""
+    comparators: tuple[Comparator, ...]
+    skipped: tuple[Skipped, ...]
+    characteristics: tuple[Characteristic, ...]
+    sample_size: SampleSize
+    subgroups: tuple[Subgroup, ...]
+    """On out-of-fold risks if there are any, and otherwise on apparent ones."""
+    independence: Independence
+    concerns: tuple[Concern, ...]
+
+
+def assess(cohort: Cohort, model: Model, validation: InternalValidation) -> Assessment:
+    """Measure a model on the cohort that it was fitted to."""
+    schema, performance, out_of_fold = cohort.schema, validation.performance, validation.out_of_fold
+    everyone = np.ones(len(cohort.outcome), dtype=bool)
+    scores = list(compare_scores(cohort, validation.apparent, everyone, out_of_fold))
+    comparators = (
+        *(score for score in scores if isinstance(score, Comparator)),
+        *compare_models(cohort, model.fit, validation),
+    )
+    apparent = measure(validation.apparent, ordered=schema.outcome.ordered)
+    auc = apparent.auc
+    if validated := performance.validation:
+        auc = Estimate(validated.corrected.auc, validated.auc_low, validated.auc_high)
+    size = sample_size(validation.apparent, model.fit.rank - 1)
+    cutoffs = _assess_cutoffs(model, validation)
+    fairest = out_of_fold.predictions if out_of_fold else validation.apparent
+    found = chain(
+        concerns.of_discrimination(auc),
+        concerns.of_validation(performance),
+        concerns.of_sample_size(size),
+        concerns.of_comparators(comparators),
+        concerns.of_fit(model.fit, schema),
+        concerns.of_data(cohort.account, schema),
+        concerns.of_cutoffs(cutoffs),
+    )
+    return Assessment(
+        n=len(cohort.outcome),
+        class_counts=tuple(model.fit.class_counts.tolist()),
+        performance=performance,
+        auc=auc,
+        apparent=apparent,
+        cross_validated=measure(fairest, ordered=schema.outcome.ordered) if out_of_fold else None,
+        stability=validation.stability,
+        cutoffs=cutoffs,
+        comparators=comparators,
+        skipped=tuple(score for score in scores if isinstance(score, Skipped)),
+        characteristics=characteristics(cohort),
+        sample_size=size,
+        subgroups=tuple(subgroups(cohort, cohort.study.subgroups, fairest, everyone)),
+        independence=check_independence(cohort.patients.codes, schema.n_levels, cohort.outcome),
+        concerns=concerns.in_order(found),
+    )
+
+
+def _assess_cutoffs(model: Model, validation: InternalValidation) -> CutoffAssessment | None:
+    cutoffs, corrected = validation.performance.cutoffs, validation.corrected_zones
+    if cutoffs is None or validation.apparent_zones is None:
+        return None
+    cutoffs, settings = cutoffs.at(model.prevalence), model.study.cutoffs
+    prevalence = settings.prevalence or cutoffs.prevalence
+    return CutoffAssessment(
+        cutoffs=cutoffs,
+        settings=settings,
+        counted=zone_table(validation.apparent_zones, prevalence),
+        corrected=None if corrected is None else zone_table(corrected, prevalence),
+    )

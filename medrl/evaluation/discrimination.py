@@ -1,0 +1,100 @@
+"""The AUC with DeLong's variance, the paired test of two AUCs, and the ROC curve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from medrl.arrays import Booleans, Floats
+from medrl.evaluation.estimates import Estimate, two_sided_p, wald
+from medrl.evaluation.ranking import rank, share_below
+
+MAX_ROC_POINTS = 1000
+
+
+@dataclass(frozen=True)
+class Concordance:
+    """An AUC, or a weighted sum of AUCs, with each patient's part in its sampling error.
+
+    With several rows of scores (repeats of a cross-validation) both value and variance are means over the
+    rows: repeats reuse the same patients, so they do not make the estimate more precise.
+    """
+
+    value: float
+    influence: Floats
+    """(rows, n), scaled so that a row's sum of squares is DeLong's variance."""
+
+    @property
+    def variance(self) -> float:
+        """DeLong's variance."""
+        return float(np.vecdot(self.influence, self.influence).mean())
+
+    @property
+    def estimate(self) -> Estimate:
+        """The value with DeLong's interval."""
+        return wald(self.value, self.variance).clipped()
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """The model against a rival on the same patients."""
+
+    model: Estimate
+    rival: Estimate
+    difference: Estimate
+    """Model minus rival."""
+    p_value: float | None
+
+
+@dataclass(frozen=True)
+class RocCurve:
+    """Points from (0, 0) to (1, 1), to be joined by straight lines."""
+
+    false_positive_rate: Floats
+    sensitivity: Floats
+
+
+def concordance(scores: Floats, lower: Booleans, higher: Booleans) -> Concordance:
+    """The chance that a patient in `higher` scores above one in `lower`, for scores (rows, n).
+
+    Patients in neither group are ignored. DeLong, DeLong and Clarke-Pearson, Biometrics 1988;44:837.
+    """
+    ranking = rank(scores)
+    tally = ranking.tally(np.where(lower, 0, np.where(higher, 1, 2)), 3)
+    beaten = np.take_along_axis(share_below(tally[0]), ranking.ranks[:, higher], axis=1)
+    beaten_by = 1 - np.take_along_axis(share_below(tally[1]), ranking.ranks[:, lower], axis=1)
+    auc = beaten.mean(axis=1, keepdims=True)
+    influence = np.zeros(scores.shape)
+    for group, placements in ((higher, beaten), (lower, beaten_by)):
+        size = placements.shape[1]
+        influence[:, group] = (placements - auc) / np.sqrt(size * max(size - 1, 1))
+    return Concordance(float(auc.mean()), influence)
+
+
+def weighted_sum(parts: Sequence[Concordance], weights: Sequence[float], constant: float = 0) -> Concordance:
+    """constant + Σ weight × part, for parts measured on the same patients."""
+    value, influence = constant, np.zeros((1, 1))
+    for part, weight in zip(parts, weights, strict=True):
+        value, influence = value + weight * part.value, influence + weight * part.influence
+    return Concordance(value, influence)
+
+
+def paired_test(model: Concordance, rival: Concordance, extra_variance: float = 0) -> PairedTest:
+    """DeLong's test. `extra_variance` is uncertainty in the model's value that placements do not show."""
+    difference = weighted_sum([model, rival], [1, -1])
+    variance = difference.variance + extra_variance
+    return PairedTest(
+        model=wald(model.value, model.variance + extra_variance).clipped(),
+        rival=rival.estimate,
+        difference=wald(difference.value, variance).clipped(-1, 1),
+        p_value=two_sided_p(difference.value, variance),
+    )
+
+
+def roc_curve(scores: Floats, event: Booleans) -> RocCurve:
+    """The ROC curve of scores (rows, n), pooled over the rows."""
+    tally = rank(scores.reshape(1, -1)).tally(np.tile(event, len(scores)), 2)[:, 0]
+    above = np.pad(np.cumsum(tally[:, ::-1], axis=1), ((0, 0), (1, 0)))
+    kept = np.unique(np.linspace(0, above.shape[1] - 1, MAX_ROC_POINTS).round().astype(int))
+    false_positive_rate, sensitivity = above[:, kept] / above[:, -1:]
+    return RocCurve(false_positive_rate, sensitivity)

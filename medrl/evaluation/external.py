@@ -1,0 +1,149 @@
+"""A saved model on another cohort, with nothing fitted again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from medrl.arrays import Booleans
+from medrl.cohort.cohort import Cohort
+from medrl.cohort.schema import Variable
+from medrl.errors import InputError
+from medrl.evaluation import concerns
+from medrl.evaluation.characteristics import Characteristic, characteristics
+from medrl.evaluation.comparators import Comparator, Skipped, compare_scores
+from medrl.evaluation.concerns import Concern
+from medrl.evaluation.cutoffs import CutoffAssessment, count_zones, zone_table
+from medrl.evaluation.measures import Measures, Predictions, measure
+from medrl.evaluation.subgroups import Subgroup, subgroups
+from medrl.model.explanation import Explanation
+from medrl.model.model import Model
+
+
+@dataclass(frozen=True)
+class LevelCounts:
+    """One variable in one cohort."""
+
+    counts: tuple[int, ...]
+    """Patients at each of the variable's levels, the missing one included."""
+    n_unusable: int = 0
+    """Patients whose value has no level."""
+
+    @property
+    def shares(self) -> tuple[float, ...]:
+        """Each level's share of all the patients."""
+        return tuple(count / (sum(self.counts) + self.n_unusable) for count in self.counts)
+
+
+@dataclass(frozen=True)
+class CaseMix:
+    """One variable in the two cohorts."""
+
+    variable: Variable
+    development: LevelCounts
+    external: LevelCounts
+
+    @property
+    def distance(self) -> float:
+        """The share of patients who would have to change level for the two cohorts to match."""
+        return 1 - sum(map(min, self.development.shares, self.external.shares))
+
+
+@dataclass(frozen=True)
+class ExternalAssessment:
+    """A model on another cohort. Risks are the ones that `predict` gives, at the model's prevalence."""
+
+    n: int
+    """Patients who have an outcome and a risk. Performance is measured on them alone."""
+    class_counts: tuple[int, ...]
+    unscored_counts: tuple[int, ...]
+    """By class, the patients who have an outcome and no risk."""
+    measures: Measures
+    cutoffs: CutoffAssessment | None
+    comparators: tuple[Comparator, ...]
+    skipped: tuple[Skipped, ...]
+    characteristics: tuple[Characteristic, ...]
+    """Of all the patients who have an outcome, as `case_mix` is."""
+    case_mix: tuple[CaseMix, ...]
+    subgroups: tuple[Subgroup, ...]
+    absent_subgroups: tuple[str, ...]
+    """Columns that the study names as subgroups and this cohort lacks."""
+    concerns: tuple[Concern, ...]
+
+    @property
+    def n_incomplete(self) -> int:
+        """Patients who have an outcome and no risk."""
+        return sum(self.unscored_counts)
+
+
+def assess_externally(cohort: Cohort, model: Model) -> ExternalAssessment:
+    """Measure a model on a cohort that was replayed with its schema."""
+    explanation, outcome = model.explain(cohort.patients), model.schema.outcome
+    scored = explanation.ok
+    class_counts = _class_counts(cohort, scored)
+    _check_measurable(cohort, explanation)
+    predictions = Predictions(explanation.log_odds[:, None, scored], cohort.outcome[scored])
+    measures = measure(predictions, ordered=outcome.ordered)
+    scores = list(compare_scores(cohort, predictions, scored))
+    comparators = tuple(score for score in scores if isinstance(score, Comparator))
+    cutoffs = _assess_cutoffs(cohort, explanation)
+    columns = [column for column in cohort.study.subgroups if cohort.has_column(column)]
+    found = chain(
+        [Concern("same-data", True)] if cohort.account.source.sha256 == model.account.source.sha256 else [],
+        concerns.of_discrimination(measures.auc),
+        concerns.of_transport(measures, class_counts, outcome.classes, model.performance),
+        concerns.of_comparators(comparators),
+        concerns.of_data(cohort.account, model.schema, int((~scored).sum())),
+        concerns.of_cutoffs(cutoffs),
+    )
+    return ExternalAssessment(
+        n=measures.n,
+        class_counts=class_counts,
+        unscored_counts=_class_counts(cohort, ~scored),
+        measures=measures,
+        cutoffs=cutoffs,
+        comparators=comparators,
+        skipped=tuple(score for score in scores if isinstance(score, Skipped)),
+        characteristics=characteristics(cohort),
+        case_mix=tuple(_case_mix(cohort, model)),
+        subgroups=tuple(subgroups(cohort, columns, predictions, scored)),
+        absent_subgroups=tuple(column for column in cohort.study.subgroups if column not in columns),
+        concerns=concerns.in_order(found),
+    )
+
+
+def _class_counts(cohort: Cohort, patients: Booleans) -> tuple[int, ...]:
+    return tuple(np.bincount(cohort.outcome[patients], minlength=len(cohort.schema.outcome.classes)).tolist())
+
+
+def _check_measurable(cohort: Cohort, explanation: Explanation) -> None:
+    scored = explanation.ok
+    if len(np.unique(cohort.outcome[scored])) >= 2:
+        return
+    message = (
+        f"Validation needs patients of two outcome classes, and the {scored.sum()} with a risk have fewer."
+    )
+    if scored.all():
+        raise InputError(f"{message} Check the outcome's column.")
+    example = explanation.note(int(scored.argmin()))
+    raise InputError(f"{message} Correct the values of the {(~scored).sum()} others, such as {example}.")
+
+
+def _assess_cutoffs(cohort: Cohort, explanation: Explanation) -> CutoffAssessment | None:
+    if explanation.cutoffs is None:
+        return None
+    event, settings = cohort.outcome[explanation.ok] == 1, cohort.study.cutoffs
+    counts = count_zones(explanation.zones[None, explanation.ok], event)[0]
+    table = zone_table(counts, settings.prevalence or float(event.mean()))
+    return CutoffAssessment(explanation.cutoffs, settings, table)
+
+
+def _case_mix(cohort: Cohort, model: Model) -> Iterator[CaseMix]:
+    totals = model.fit.counts.sum(axis=0).astype(int)
+    for variable, span, codes in zip(
+        model.schema.variables, model.fit.spans, cohort.patients.codes.T, strict=True
+    ):
+        counts = np.bincount(codes[codes >= 0], minlength=len(variable.levels))
+        external = LevelCounts(tuple(counts.tolist()), int((codes < 0).sum()))
+        yield CaseMix(variable, LevelCounts(tuple(totals[span].tolist())), external)

@@ -1,0 +1,91 @@
+"""How far the variables are from being independent within each outcome class, as naive Bayes assumes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.special import chdtrc
+
+from medrl.arrays import Floats, Integers
+from medrl.progress import step
+
+# Below this Cramér's V, a dependence changes the likelihood ratios too little to be worth naming.
+NOTABLE = 0.1
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """The association of two variables, given by their positions in the schema."""
+
+    first: int
+    second: int
+    by_class: tuple[float, ...]
+    """Cramér's V within each class, with Bergsma's correction for bias."""
+    pooled: float
+    """The root mean square of `by_class`, weighted by class size."""
+    p_value: float
+    """Pearson's test summed over the classes, with Holm's adjustment for the number of pairs."""
+
+
+@dataclass(frozen=True)
+class Independence:
+    """Association within classes for every pair of variables."""
+
+    pairs: tuple[Dependence, ...]
+    """Strongest first."""
+    cramers_v: Floats
+    """(n_classes, d, d), symmetric, NaN on the diagonal."""
+
+    @property
+    def dependent(self) -> tuple[Dependence, ...]:
+        """The pairs whose association is both significant at 5% and at least 0.1."""
+        return tuple(pair for pair in self.pairs if pair.p_value < 0.05 and pair.pooled >= NOTABLE)
+
+
+@dataclass(frozen=True)
+class _Association:
+    cramers_v: Floats
+    p_value: float
+
+
+def check_independence(codes: Integers, n_levels: Sequence[int], outcome: Integers) -> Independence:
+    """Measure every pair of the columns of `codes` (n, d) within each class."""
+    class_sizes = np.bincount(outcome)
+    matrix = np.full((len(class_sizes), len(n_levels), len(n_levels)), np.nan)
+    indices = list(combinations(range(len(n_levels)), 2))
+    p_values = np.empty(len(indices))
+    with step("Checking independence", len(indices)) as advance:
+        for position, (j, k) in enumerate(indices):
+            shape = (len(class_sizes), n_levels[j], n_levels[k])
+            cells = np.ravel_multi_index((outcome, codes[:, j], codes[:, k]), shape)
+            association = _association(np.bincount(cells, minlength=int(np.prod(shape))).reshape(shape))
+            matrix[:, j, k] = matrix[:, k, j] = association.cramers_v
+            p_values[position] = association.p_value
+            advance(1)
+    pooled = np.sqrt(np.average(matrix**2, axis=0, weights=class_sizes))
+    pairs = [
+        Dependence(j, k, tuple(matrix[:, j, k].tolist()), float(pooled[j, k]), p_value)
+        for (j, k), p_value in zip(indices, _holm(p_values).tolist(), strict=True)
+    ]
+    return Independence(tuple(sorted(pairs, key=lambda pair: -pair.pooled)), matrix)
+
+
+def _association(tables: Integers) -> _Association:
+    """From counts (n_classes, levels, levels). Levels that a class lacks add no degrees of freedom."""
+    rows, columns, n = tables.sum(axis=2), tables.sum(axis=1), tables.sum(axis=(1, 2))
+    expected = rows[:, :, None] * (columns / n[:, None])[:, None, :]
+    chi_squared = ((tables - expected) ** 2 / np.where(expected > 0, expected, 1)).sum(axis=(1, 2))
+    r, c = (rows > 0).sum(axis=1) - 1, (columns > 0).sum(axis=1) - 1
+    n_less_one = np.maximum(n - 1, 1)
+    phi_squared = np.maximum(chi_squared / n - r * c / n_less_one, 0)
+    largest = np.minimum(r - r**2 / n_less_one, c - c**2 / n_less_one)
+    cramers_v = np.sqrt(np.minimum(phi_squared / np.where(largest > 0, largest, np.inf), 1))
+    return _Association(cramers_v, float(chdtrc(r @ c, chi_squared.sum())) if r @ c else 1.0)
+
+
+def _holm(p_values: Floats) -> Floats:
+    order = np.argsort(p_values)
+    adjusted = np.empty_like(p_values)
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)

@@ -1,0 +1,238 @@
+"""Internal validation: the optimism bootstrap and repeated cross-validation, and which of them to quote."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+
+from medrl.arrays import Floats, Integers
+from medrl.cohort.cohort import Cohort
+from medrl.errors import FitError
+from medrl.evaluation.cutoffs import CutoffRule, Thresholds, count_zones
+from medrl.evaluation.estimates import Estimate, logit_wald, wilson
+from medrl.evaluation.measures import Predictions
+from medrl.evaluation.resampling import Learner, Relearnt, batch_size, bootstrap_weights, stratified_folds
+from medrl.evaluation.scoreboard import Scoreboard, mean_metrics
+from medrl.evaluation.stability import Stability, StabilityRecorder
+from medrl.model.fit import Fit
+from medrl.model.model import Model
+from medrl.model.performance import Method, Performance, Resampled, Validation
+from medrl.progress import step
+
+N_FOLDS = 10
+MAX_REPEATS = 10
+# Beyond this many out-of-fold predictions, another repeat changes nothing that is printed.
+ENOUGH_PREDICTIONS = 30_000
+# Training on nine tenths of the patients costs a little AUC, so a smaller gap is no sign of trouble.
+DISAGREEMENT = 0.03
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    """Each patient's predictions by models that never saw them, one row for each repeat."""
+
+    predictions: Predictions
+    folds: Integers
+    """(repeats, n)."""
+    noise_share: float
+    """The share of the apparent AUC above 0.5 that cross-validation takes away, from 0 to 1.
+
+    Each patient also trains the models that score the others, which DeLong's variance ignores. For a linear
+    score on many weak variables the true variance is DeLong's times one plus this share.
+    """
+
+
+@dataclass(frozen=True)
+class InternalValidation:
+    """`performance` goes into the model file; the rest, which is about single patients, does not."""
+
+    performance: Performance
+    apparent: Predictions
+    out_of_fold: OutOfFold | None = None
+    stability: Stability | None = None
+    apparent_zones: Floats | None = None
+    """Patients by zone and outcome, (3, 2). None with several classes."""
+    corrected_zones: Floats | None = None
+    """The same as the leading method expects them in new patients."""
+
+
+@dataclass(frozen=True)
+class _Bootstrap:
+    summary: Resampled
+    zones: Floats | None
+    stability: Stability
+
+
+@dataclass(frozen=True)
+class _CrossValidation:
+    summary: Resampled
+    zones: Floats | None
+    out_of_fold: OutOfFold
+
+
+def validate_internally(cohort: Cohort, model: Model) -> InternalValidation:
+    """Measure the model on its own cohort, and correct for overfitting as the study's [analysis] asks.
+
+    Risks are measured at the cohort's own prevalence, whatever the model's pre-test probability.
+    """
+    validator = Validator(cohort, model.fit)
+    apparent, settings = validator.uncorrected(), cohort.study.analysis
+    if settings.bootstrap == 0:
+        return apparent
+    bootstrap = validator.bootstrap(settings.bootstrap, settings.seed)
+    crossed = validator.cross_validate(settings.seed)
+    validation = _reconcile(bootstrap.summary, crossed.summary, crossed.out_of_fold)
+    return replace(
+        apparent,
+        performance=apparent.performance.model_copy(update={"validation": validation}),
+        out_of_fold=crossed.out_of_fold,
+        stability=bootstrap.stability,
+        corrected_zones=bootstrap.zones if validation.leading == "bootstrap" else crossed.zones,
+    )
+
+
+def _reconcile(bootstrap: Resampled, crossed: Resampled, out_of_fold: OutOfFold) -> Validation:
+    """Cross-validation leads if the two AUCs are far apart, or if only the bootstrap's beats chance."""
+    predictions = out_of_fold.predictions
+    variance = predictions.auc().variance * (1 + out_of_fold.noise_share)
+    n_rarest = int(np.bincount(predictions.outcome).min())
+
+    def interval(auc: float) -> Estimate:
+        # Perfect separation leaves no variance; an AUC is at least as precise as a share of the rarest class.
+        return logit_wald(auc, variance) if variance > 0 and auc < 1 else wilson(auc * n_rarest, n_rarest)
+
+    first, second = interval(bootstrap.metrics.auc), interval(crossed.metrics.auc)
+    disagree = abs(first.value - second.value) > DISAGREEMENT or second.low <= 0.5 < first.low
+    leading: Method = "cross-validation" if disagree else "bootstrap"
+    auc = second if disagree else first
+    return Validation(
+        bootstrap=bootstrap,
+        cross_validation=crossed,
+        n_folds=crossed.n_refits // len(out_of_fold.folds),
+        n_repeats=len(out_of_fold.folds),
+        leading=leading,
+        auc_low=auc.low,
+        auc_high=auc.high,
+    )
+
+
+class Validator:
+    """The fitted model on its cohort, and the means to learn it again."""
+
+    def __init__(self, cohort: Cohort, fit: Fit) -> None:
+        self._outcome, self._ordered = cohort.outcome, cohort.schema.outcome.ordered
+        self._event = cohort.outcome == 1
+        self._learn, self._batch_size = Learner(cohort, fit), batch_size(cohort)
+        self._apparent = self._scoreboard(fit.log_odds(cohort.patients.codes)[:, None])
+        self._accuracy = self._apparent.accuracy()
+        prevalence = float(self._event.mean())
+        self._rule = CutoffRule(
+            cohort.study.cutoffs, prevalence, cohort.study.analysis.prevalence or prevalence
+        )
+        self._binary = fit.n_classes == 2
+        self._decisions = self._decide(self._apparent)
+
+    def uncorrected(self) -> InternalValidation:
+        """Apparent performance, and the cut-offs."""
+        performance = Performance(
+            apparent=mean_metrics(self._accuracy, self._apparent.calibration()),
+            validation=None,
+            cutoffs=self._rule.stored(self._thresholds(self._apparent)) if self._binary else None,
+        )
+        zones = count_zones(self._decisions, self._event)[0] if self._binary else None
+        return InternalValidation(performance, self._apparent.predictions, apparent_zones=zones)
+
+    def bootstrap(self, n_resamples: int, seed: int) -> _Bootstrap:
+        """Apparent performance, less how much better each resample's model does on it than on the cohort.
+
+        Slope and intercept are those of the resamples' models on the cohort. For maximum likelihood that is
+        the same thing, and it stays finite where a model separates its own resample.
+        """
+        recorder = StabilityRecorder(self._apparent.predictions, self._decisions)
+        estimators: Counter[str] = Counter()
+        accuracy, calibration, zone_optimism = [], [], np.zeros((3, 2))
+        with step("Bootstrap", n_resamples) as advance:
+            for drawn in bootstrap_weights(self._outcome, n_resamples, seed, self._batch_size):
+                relearnt = self._learn(drawn)
+                advance(len(drawn))
+                if not relearnt.converged.any():
+                    continue
+                estimators.update(_estimators_used(relearnt))
+                weights = drawn[relearnt.converged]
+                board = self._scoreboard(relearnt.predictions.log_odds[:, relearnt.converged])
+                accuracy.append(self._accuracy - (board.accuracy(weights) - board.accuracy()))
+                calibration.append(board.calibration())
+                decisions = self._decide(board, weights)
+                recorder.add(board.predictions, decisions)
+                if self._binary:
+                    zone_optimism += count_zones(decisions, self._event, weights - 1).sum(axis=0)
+        if not estimators:
+            raise FitError("No resample could be fitted. Merge rare levels, or use --ridge or --bootstrap 0.")
+        summary = _summarise(np.concatenate(accuracy), np.concatenate(calibration), estimators, n_resamples)
+        zones = self._less_optimism(zone_optimism / estimators.total()) if self._binary else None
+        return _Bootstrap(summary, zones, recorder.result())
+
+    def cross_validate(self, seed: int) -> _CrossValidation:
+        """Performance of the out-of-fold predictions, pooled within each repeat and averaged over repeats."""
+        n = len(self._outcome)
+        n_folds, n_repeats = min(N_FOLDS, n), int(np.clip(ENOUGH_PREDICTIONS // n, 1, MAX_REPEATS))
+        folds = stratified_folds(self._outcome, n_folds, n_repeats, seed)
+        log_odds = np.empty((len(self._apparent.predictions.log_odds), n_repeats, n))
+        zones = np.zeros((3, 2))
+        estimators: Counter[str] = Counter()
+        with step("Cross-validation", n_folds * n_repeats) as advance:
+            for first in range(0, n_folds * n_repeats, self._batch_size):
+                repeat, fold = np.divmod(np.arange(n_folds * n_repeats)[first:][: self._batch_size], n_folds)
+                held_out = folds[repeat] == fold[:, None]
+                relearnt = self._learn(1.0 - held_out)
+                estimators.update(_estimators_used(relearnt))
+                rows, patients = np.nonzero(held_out)
+                log_odds[:, repeat[rows], patients] = relearnt.predictions.log_odds[:, rows, patients]
+                if self._binary:
+                    decisions = self._decide(self._scoreboard(relearnt.predictions.log_odds), 1.0 - held_out)
+                    zones += count_zones(decisions, self._event, held_out / n_repeats).sum(axis=0)
+                advance(len(fold))
+        board = self._scoreboard(log_odds)
+        summary = _summarise(board.accuracy(), board.calibration(), estimators, n_folds * n_repeats)
+        out_of_fold = OutOfFold(board.predictions, folds, self._noise_share(summary.metrics.auc))
+        return _CrossValidation(summary, zones if self._binary else None, out_of_fold)
+
+    def _scoreboard(self, log_odds: Floats) -> Scoreboard:
+        return Scoreboard(Predictions(log_odds, self._outcome), ordered=self._ordered)
+
+    def _thresholds(self, board: Scoreboard, weights: Floats | None = None) -> Thresholds:
+        ranking = board.rankings[0]
+        return self._rule.choose(ranking, ranking.tally(self._outcome, 2, weights))
+
+    def _decide(self, board: Scoreboard, weights: Floats | None = None) -> Integers:
+        """Zones (rows, n) under cut-offs chosen on the weighted patients, or the most probable classes."""
+        if self._binary:
+            return self._thresholds(board, weights).zones(board.predictions.log_odds[0])
+        return np.asarray(board.predictions.risk.argmax(axis=0))
+
+    def _less_optimism(self, optimism: Floats) -> Floats:
+        apparent = count_zones(self._decisions, self._event)[0]
+        # A zone that the model's own cut-offs leave empty stays so, whatever the resamples' did.
+        zones = np.maximum(apparent - optimism, 0) * apparent.any(axis=1, keepdims=True)
+        return np.asarray(zones * apparent.sum(axis=0) / zones.sum(axis=0))
+
+    def _noise_share(self, cross_validated_auc: float) -> float:
+        apparent = float(self._accuracy[0, 0])
+        if cross_validated_auc <= 0.5:
+            return 1.0
+        return 0.0 if cross_validated_auc >= apparent else (apparent - cross_validated_auc) / (apparent - 0.5)
+
+
+def _estimators_used(relearnt: Relearnt) -> list[str]:
+    return list(compress(relearnt.estimators, relearnt.converged))
+
+
+def _summarise(accuracy: Floats, calibration: Floats, estimators: Counter[str], n_refits: int) -> Resampled:
+    return Resampled(
+        metrics=mean_metrics(accuracy, calibration),
+        n_refits=n_refits,
+        estimators=dict(sorted(estimators.items())),
+        n_failed=n_refits - estimators.total(),
+        n_without_slope=int(np.isnan(calibration[:, 0]).sum()),
+    )

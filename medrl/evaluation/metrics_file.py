@@ -1,0 +1,88 @@
+"""The content of metrics.json: a report's main numbers for other programs. It holds no patient's values."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import orjson
+
+from medrl.evaluation.assessment import Assessment
+from medrl.evaluation.comparators import Comparator
+from medrl.evaluation.cutoffs import CutoffAssessment
+from medrl.evaluation.external import ExternalAssessment
+from medrl.evaluation.measures import Measures
+from medrl.model.model import Model
+
+Document = dict[str, object]
+
+
+def metrics_json(model: Model, assessment: Assessment | ExternalAssessment) -> bytes:
+    """UTF-8 JSON at full precision. What was not measured, or is infinite, is null."""
+    counts, classes = assessment.class_counts, model.schema.outcome.classes
+    document: Document = {
+        "format": 1,
+        "model": model.fingerprint,
+        "n": assessment.n,
+        "n_events": counts[1] if len(counts) == 2 else None,
+        "class_counts": dict(zip(classes, counts, strict=True)),
+        "estimator": model.fit.estimator,
+    }
+    if isinstance(assessment, Assessment):
+        document |= _development(assessment, classes)
+    else:
+        document |= {
+            "n_incomplete": assessment.n_incomplete,
+            "external": _measures(assessment.measures, classes),
+        }
+    document |= {
+        "cutoffs": assessment.cutoffs and _cutoffs(assessment.cutoffs),
+        "comparators": [_comparator(comparator) for comparator in assessment.comparators],
+        "concerns": assessment.concerns,
+    }
+    return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def _development(assessment: Assessment, classes: Sequence[str]) -> Document:
+    validation, size = assessment.performance.validation, assessment.sample_size
+    corrected = None
+    if validation:
+        interval = {"auc_low": validation.auc_low, "auc_high": validation.auc_high}
+        corrected = {"method": validation.leading} | validation.corrected.model_dump() | interval
+    return {
+        "apparent": _measures(assessment.apparent, classes),
+        "corrected": corrected,
+        "validation": validation and validation.model_dump(include={"bootstrap", "cross_validation"}),
+        "sample_size": asdict(size) | {"n_required": size.riley and size.riley.n_required},
+    }
+
+
+def _measures(measures: Measures, classes: Sequence[str]) -> Document:
+    obuchowski = measures.several and measures.several.obuchowski
+    return {
+        "auc": measures.auc.value,
+        "auc_low": measures.auc.low,
+        "auc_high": measures.auc.high,
+        "brier": measures.brier.value,
+        "slope": measures.slope,
+        "intercept": measures.intercept,
+        "obuchowski": obuchowski and obuchowski.estimate.value,
+        "classes": [asdict(one) | {"target": classes[one.target]} for one in measures.classes],
+    }
+
+
+def _cutoffs(assessment: CutoffAssessment) -> Document:
+    return assessment.cutoffs.model_dump() | {
+        "counted": assessment.counted,
+        "corrected": assessment.corrected,
+    }
+
+
+def _comparator(comparator: Comparator) -> Document:
+    return {
+        "name": comparator.name,
+        "kind": comparator.kind,
+        "measure": comparator.measure,
+        "n": comparator.n,
+        "reversed": comparator.reversed,
+        "cross_validated": comparator.cross_validated is not None,
+        **asdict(comparator.test),
+    }

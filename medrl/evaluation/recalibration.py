@@ -1,0 +1,71 @@
+"""Adapting a model's risks to another cohort, by their level alone or by their level and spread."""
+
+from typing import Literal
+
+import numpy as np
+
+from medrl.arrays import Floats, Integers
+from medrl.cohort.cohort import Cohort
+from medrl.cohort.text import quoted
+from medrl.errors import InputError
+from medrl.model.likelihood import risks_and_normaliser
+from medrl.model.model import Model, Recalibration
+from medrl.model.newton import Point, maximise
+from medrl.model.offsets import match_prevalence
+
+RecalibrationMethod = Literal["intercept", "slope"]
+
+
+def recalibrate(cohort: Cohort, model: Model, method: RecalibrationMethod) -> Model:
+    """The model with log odds a + b × its own, fitted by maximum likelihood to the patients it can score.
+
+    "intercept" keeps b at 1. With several classes each has its own a, and all share b.
+    """
+    if method not in ("intercept", "slope"):
+        raise InputError(f"Recalibration is by 'intercept' or by 'slope', not {method!r}.")
+    scored = model.explain(cohort.patients).ok
+    log_odds, outcome = model.fit.log_odds(cohort.patients.codes[scored]), cohort.outcome[scored]
+    counts = np.bincount(outcome, minlength=model.fit.n_classes)
+    if not counts.all():
+        absent = quoted(model.schema.outcome.classes[counts.argmin()])
+        raise InputError(
+            f"Recalibration needs every class, and no patient with a risk is {absent}. Leave it out."
+        )
+    slope = _common_slope(log_odds, outcome) if method == "slope" else 1.0
+    shares = counts[None, 1:] / len(outcome)
+    intercept = match_prevalence(slope * log_odds[:, :, None], np.ones((len(outcome), 1)), shares)[0]
+    return model.recalibrated(
+        Recalibration(
+            intercept=tuple(intercept.tolist()),
+            slope=slope,
+            source=cohort.account.source.name,
+            class_counts=tuple(counts.tolist()),
+        )
+    )
+
+
+def _common_slope(log_odds: Floats, outcome: Integers) -> float:
+    n_scores, n = log_odds.shape
+    # design[c, i] is the gradient of patient i's score c in the intercepts and the slope.
+    design = np.dstack([np.broadcast_to(np.eye(n_scores)[:, None], (n_scores, n, n_scores)), log_odds])
+    observed = design[outcome == np.arange(1, n_scores + 1)[:, None]].sum(axis=0)
+
+    def objective(theta: Floats, _: Integers) -> Point:
+        risks, normaliser = risks_and_normaliser(design @ theta[0])
+        mean = np.einsum("cn,cnp->np", risks, design)
+        information = np.einsum("cn,cnp,cnq->pq", risks, design, design) - mean.T @ mean
+        value = theta @ observed - normaliser.sum()
+        return Point(value, (observed - mean.sum(axis=0))[None], np.linalg.pinv(information)[None])
+
+    solution = maximise(objective, np.zeros((1, n_scores + 1)), tolerance=1e-9, max_iterations=30)
+    slope = float(solution.theta[0, -1])
+    if not solution.converged[0] or np.linalg.matrix_rank(solution.point.inverse[0]) <= n_scores:
+        raise InputError(
+            "These patients do not determine a calibration slope. Recalibrate the intercept alone."
+        )
+    if slope <= 0:
+        raise InputError(
+            f"The calibration slope is {slope:.2f}: the model does not rank these patients better than chance, "
+            "and recalibration cannot mend that. Fit a new model to them."
+        )
+    return slope

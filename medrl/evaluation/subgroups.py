@@ -1,0 +1,57 @@
+"""Performance within groups of patients, of the one model fitted to them all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from medrl.arrays import Booleans
+from medrl.cohort.cohort import Cohort
+from medrl.cohort.schema import Variable
+from medrl.evaluation.estimates import Estimate
+from medrl.evaluation.measures import ClassMeasures, Predictions, measure_classes
+
+# With fewer patients than this in a class, DeLong's and Wald's intervals cannot be trusted.
+MIN_CLASS_SIZE = 5
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """The patients at one level of one column."""
+
+    variable: Variable
+    level: int
+    """Place in `variable.levels`."""
+    n: int
+    class_counts: tuple[int, ...]
+    expected: tuple[float, ...]
+    """The mean risk of each class."""
+    auc: Estimate | None
+    """None unless two classes have at least five patients each."""
+    classes: tuple[ClassMeasures, ...]
+    """Empty when `auc` is None; otherwise one entry for a binary outcome."""
+
+
+def subgroups(
+    cohort: Cohort, columns: Sequence[str], predictions: Predictions, scored: Booleans
+) -> Iterator[Subgroup]:
+    """Each level of each column that has patients. `predictions` are for the `scored` (n,) patients."""
+    for column in columns:
+        groups = cohort.groups(column)
+        codes = groups.codes[scored]
+        for level in np.unique(codes[codes >= 0]).tolist():
+            yield _subgroup(groups.variable, level, predictions.take(codes == level))
+
+
+def _subgroup(variable: Variable, level: int, predictions: Predictions) -> Subgroup:
+    counts = np.bincount(predictions.outcome, minlength=predictions.n_classes)
+    measurable = (counts >= MIN_CLASS_SIZE).sum() >= 2
+    return Subgroup(
+        variable=variable,
+        level=level,
+        n=len(predictions.outcome),
+        class_counts=tuple(counts.tolist()),
+        expected=tuple(predictions.risk.mean(axis=(1, 2)).tolist()),
+        auc=predictions.auc().estimate if measurable else None,
+        classes=measure_classes(predictions) if measurable else (),
+    )
