@@ -1,9 +1,11 @@
-"""What the public calls accept in place of a model, and which of their arguments are files."""
+"""Where the public calls get their models and files from."""
 
 from os import PathLike
 from pathlib import Path
 
+import medrl.sample_data
 from medrl.cohort.table import Table
+from medrl.errors import InputError
 from medrl.model.model import Model
 from medrl.model.storage import load_model
 
@@ -17,5 +19,14 @@ def as_model(model: ModelSource) -> Model:
 
 def input_paths(*sources: object) -> list[Path]:
     """The files among a call's arguments, which no output may replace."""
-    places = (source.path if isinstance(source, Table) else source for source in sources)
+    places = (source.path if isinstance(source, Table | Model) else source for source in sources)
     return [Path(place) for place in places if isinstance(place, str | PathLike)]
+
+
+def sample_path(name: str) -> Path:
+    """The path of a bundled cohort or study file, such as "pbc.csv" or "pbc.toml"."""
+    folder = Path(medrl.sample_data.__file__).parent
+    names = sorted(path.name for path in folder.iterdir() if path.suffix in (".csv", ".toml"))
+    if name not in names:
+        raise InputError(f"There is no sample {name!r}. Choose from {', '.join(names)}.")
+    return folder / name

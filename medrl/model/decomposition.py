@@ -7,6 +7,7 @@ import numpy as np
 
 from medrl.arrays import Floats, Integers
 from medrl.cohort.settings import Convention
+from medrl.errors import InputError
 from medrl.model.conventions import contributions, standard_errors
 from medrl.model.fit import Z_95, Fit
 
@@ -105,6 +106,12 @@ class Decomposition:
         """The one-hot coefficients (C, m) that this split stands for, with its prior."""
         intercept = (self.prior_log_odds + self.remainder)[:, None]
         return np.hstack([intercept, *(variable.log_lr for variable in self.variables)])
+
+
+def check_prevalence(prevalence: float | None, n_classes: int) -> None:
+    """Refuse a prevalence where there is no single event."""
+    if prevalence is not None and n_classes > 2:
+        raise InputError(f"A prevalence needs two classes, and this outcome has {n_classes}. Leave it out.")
 
 
 def decompose(

@@ -4,6 +4,7 @@ import hashlib
 import platform
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -18,9 +19,8 @@ from medrl.cohort.schema import Schema
 from medrl.cohort.settings import Convention
 from medrl.cohort.stored import Stored
 from medrl.cohort.study import Study, load_study
-from medrl.errors import InputError
 from medrl.model.conventions import flag
-from medrl.model.decomposition import Decomposition, decompose
+from medrl.model.decomposition import Decomposition, check_prevalence, decompose
 from medrl.model.explanation import Explanation
 from medrl.model.family import AffineFamily
 from medrl.model.fit import Fit
@@ -65,12 +65,11 @@ class Model:
     provenance: Provenance
     performance: Performance | None = None
     recalibrations: tuple[Recalibration, ...] = ()
+    path: Path | None = None
+    """The file that it was opened from, which no output made with it may replace."""
 
     def __post_init__(self) -> None:
-        if self.prevalence is not None and self.fit.n_classes > 2:
-            raise InputError(
-                f"A prevalence needs two classes, and this outcome has {self.fit.n_classes}. Leave it out."
-            )
+        check_prevalence(self.prevalence, self.fit.n_classes)
 
     @property
     def name(self) -> str:

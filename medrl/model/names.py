@@ -42,6 +42,5 @@ class Names:
     def aliasing(self, fit: Fit) -> tuple[str, ...]:
         """A sentence on each set of aliased levels."""
         return tuple(
-            f"Aliased: {self.of_levels(group)}. Only their combined effect is determined."
-            for group in fit.aliasing
+            f"Only the combined effect of {self.of_levels(group)} is determined." for group in fit.aliasing
         )

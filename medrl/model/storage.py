@@ -123,6 +123,7 @@ def load_model(path: str | PathLike[str]) -> Model:
         stored.provenance,
         stored.performance,
         stored.recalibrations,
+        Path(path).absolute(),
     )
 
 

@@ -1,0 +1,52 @@
+"""`medrl demo`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from medrl.api.patients import write_patients
+from medrl.api.reporting import write_report
+from medrl.api.site import write_site
+from medrl.api.sources import sample_path
+from medrl.errors import MissingDependencyError
+from medrl.model.model import Model
+from medrl.model.storage import load_model
+from medrl.output.ownership import StrPath
+from medrl.report.presentation import Presentation
+
+_PATIENTS = ("1", "2", "3", "4", "5", "6")
+
+
+@dataclass(frozen=True)
+class DemoResult:
+    """The model, and the three pages to open first."""
+
+    model: Model
+    report: Path
+    patient: Path
+    site: Path
+
+
+def demo(*, out: StrPath = "medrl-demo", presentation: Presentation = Presentation()) -> DemoResult:
+    """Predict stage 4 in the Mayo PBC cohort: the model report, six patients' PDFs and the review site.
+
+    Without Pango, every page is written in HTML before the error says what to install.
+    """
+    folder, data = Path(out), sample_path("pbc.csv")
+    no_pdf = None
+    try:
+        write_report(data, sample_path("pbc.toml"), out=folder, presentation=presentation)
+    except MissingDependencyError as error:
+        no_pdf = error
+    model = load_model(folder / "model.json")
+    pages = write_patients(
+        model,
+        data,
+        out=folder / "patients",
+        patients=_PATIENTS,
+        format="html" if no_pdf else "pdf",
+        presentation=presentation,
+    )
+    site = write_site(model, data, out=folder / "site", presentation=presentation)
+    if no_pdf:
+        raise MissingDependencyError(f"The HTML pages are in {folder}. {no_pdf}") from no_pdf
+    return DemoResult(model, folder / "report.pdf", pages.files[1], site.index)

@@ -1,0 +1,57 @@
+"""`medrl fit`, and the chain from a data file to a validated model that other commands share."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Unpack
+
+from medrl.api.sources import input_paths
+from medrl.cohort.cohort import Cohort
+from medrl.cohort.learning import learn_cohort
+from medrl.cohort.reading import read_table
+from medrl.cohort.study import StudyOptions, StudySource, load_study
+from medrl.cohort.table import Data
+from medrl.evaluation.internal import InternalValidation, validate_internally
+from medrl.model.model import Model, fit_model
+from medrl.model.storage import model_json
+from medrl.output.files import check_writable, write_file
+from medrl.output.ownership import StrPath
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A cohort, the model fitted to it, and that model's internal validation."""
+
+    cohort: Cohort
+    model: Model
+    validation: InternalValidation
+
+
+def analyse(data: Data, study: StudySource = None, **options: Unpack[StudyOptions]) -> Analysis:
+    """Read, encode, fit and validate."""
+    study = load_study(study, **options)
+    cohort = learn_cohort(read_table(data), study)
+    model = fit_model(cohort)
+    validation = validate_internally(cohort, model)
+    return Analysis(cohort, replace(model, performance=validation.performance), validation)
+
+
+def fit(
+    data: Data, study: StudySource = None, *, out: StrPath | None = None, **options: Unpack[StudyOptions]
+) -> Model:
+    """Fit and internally validate a model, and write it to the JSON file `out` if given.
+
+    `data` is a path, a DataFrame or the result of `read_table`. `study` is a TOML file or a `Study`;
+    `options` override it, and `outcome="column"` alone is enough where the event is plain.
+    """
+    inputs = input_paths(data, study)
+    if out is not None:
+        check_writable(out, inputs=inputs)
+    model = analyse(data, study, **options).model
+    if out is not None:
+        write_file(out, model_json(model), inputs=inputs)
+    return model
+
+
+def save_model(model: Model, out: StrPath) -> Path:
+    """Write a model to a JSON file that `load_model` and every command can open."""
+    return write_file(out, model_json(model), inputs=input_paths(model))

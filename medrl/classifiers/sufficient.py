@@ -1,0 +1,236 @@
+"""The sufficient-encoding logistic regression as a scikit-learn classifier."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from pydantic import ValidationError
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, assert_all_finite
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from medrl import limits
+from medrl.arrays import Floats, Integers
+from medrl.classifiers.coding import Coding, Distinct, EncodedRows, Values
+from medrl.classifiers.decision import DecisionMixin
+from medrl.cohort.settings import AnalysisSettings, Convention
+from medrl.cohort.study import DEFAULT_BINS
+from medrl.errors import InputError
+from medrl.model.decomposition import Decomposition, check_prevalence, decompose
+from medrl.model.display import level_frame
+from medrl.model.encoding import look_up
+from medrl.model.explanation import Explanation
+from medrl.model.family import AffineFamily
+from medrl.model.fit import Estimator
+from medrl.model.likelihood import probabilities, with_first_class
+from medrl.model.names import Names
+from medrl.model.odds_ratios import odds_ratios
+from medrl.model.regression import fit_regression
+from medrl.model.sample import Sample
+
+
+class SufficientLogisticRegression(DecisionMixin, BaseEstimator):  # type: ignore[misc]
+    """Logistic regression on discrete variables, whose predictions split into likelihood ratios.
+
+    The log odds of a class against the first are β0 + Σ_j β_j[x_j]. The estimate is that of maximum
+    likelihood, or Firth's with the intercept refitted where no maximum exists. A missing value is a
+    level of its own. With two classes the event is `classes_[1]`.
+
+    Parameters
+    ----------
+    convention : {"cohort", "controls", "centred", "reference"}
+        How `explain` splits a prediction. It changes no risk.
+    prevalence : float, optional
+        A pre-test probability of the event that replaces the training cohort's. Two classes only.
+    ridge : bool or float
+        The strength of a ridge penalty, or True to choose it by leave-one-out cross-validation.
+    n_bins : int or None
+        Numeric columns with more than 10 distinct values are cut into this many bins, at rounded
+        quantiles. None makes every value a level, as the `category` dtype always does.
+    unknown : {"error", "neutral"}
+        What predicting does with a patient whose risk the training cohort does not determine. "neutral"
+        gives a value never seen a likelihood ratio of 1, and uses the minimum-norm fit under aliasing.
+    threshold : float, optional
+        With two classes, predict the event above this risk. By default the likeliest class is predicted.
+
+    Attributes
+    ----------
+    classes_ : (K,)
+    fit_ : Fit
+        Estimates, covariance, counts, separation and aliasing, in one-hot order.
+    method_, levels_, intercept_, coef_, standard_errors_
+        See each property.
+
+    References
+    ----------
+    Schall, Fillatre and Anty, "Équivalence entre la régression logistique et le classifieur naïf de Bayes".
+    """
+
+    def __init__(
+        self,
+        *,
+        convention: Convention = "cohort",
+        prevalence: float | None = None,
+        ridge: bool | float = False,
+        n_bins: int | None = DEFAULT_BINS,
+        unknown: Literal["error", "neutral"] = "error",
+        threshold: float | None = None,
+    ) -> None:
+        self.convention = convention
+        self.prevalence = prevalence
+        self.ridge = ridge
+        self.n_bins = n_bins
+        self.unknown = unknown
+        self.threshold = threshold
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to the discrete variables `X` (n, d) and the classes `y` (n,)."""
+        self._check_parameters()
+        columns = self._columns(X, y, reset=True)
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        outcome = self._learn_classes(y)
+        check_prevalence(self.prevalence, len(self.classes_))
+        if len(outcome) != len(columns[0]):
+            raise InputError(f"X has {len(columns[0])} rows and y has {len(outcome)}.")
+        codes = np.empty((len(outcome), len(columns)), dtype=np.int8, order="F")
+        self._codings = []
+        for j, (name, column) in enumerate(zip(self._variable_names, columns, strict=True)):
+            distinct = Distinct.of(column)
+            self._codings.append(
+                Coding.learn(name, distinct, self.n_bins, isinstance(column, pd.Categorical))
+            )
+            codes[:, j] = self._codings[j].encode(distinct)
+        n_levels = tuple(coding.n_levels for coding in self._codings)
+        limits.PARAMETERS.check((len(self.classes_) - 1) * (1 + sum(n_levels) - len(n_levels)), "The model")
+        self.fit_ = fit_regression(Sample(codes, n_levels, outcome, len(self.classes_)), ridge=self.ridge)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Log odds of the event (n,), or with several classes each one's against the first (n, K)."""
+        log_odds = self._log_odds(X)
+        return np.asarray(log_odds[0]) if len(log_odds) == 1 else with_first_class(log_odds).T
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The probability of each class, (n, K)."""
+        return probabilities(self._log_odds(X)).T
+
+    def explain(self, X: ArrayLike) -> Explanation:
+        """Risks with intervals, contributions and valid ranges. Unknown values make a patient incomplete."""
+        rows = self._encode(X)
+        return Explanation(self._decomposition(), self._names, rows)
+
+    def encode(self, X: ArrayLike) -> Integers:
+        """Places (n, d) in `levels_`, as `AffineFamily` takes them; −1 for a value never seen."""
+        return self._encode(X).codes
+
+    def family(self, class_index: int = 1) -> AffineFamily:
+        """The affine family of `classes_[class_index]` against the first class."""
+        check_is_fitted(self)
+        return AffineFamily.of(self.fit_, self._references, class_index)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per level: counts, log odds ratio, crude and adjusted log likelihood ratio, valid range."""
+        check_is_fitted(self)
+        return level_frame(self._decomposition(), self._names)
+
+    @property
+    def method_(self) -> Estimator:
+        """The estimator that was used: "maximum likelihood", "firth" or "ridge"."""
+        return self.fit_.estimator
+
+    @property
+    def levels_(self) -> dict[str, tuple[str, ...]]:
+        """Each variable's levels. The first is the reference."""
+        return dict(zip(self._names.variables, self._names.levels, strict=True))
+
+    @property
+    def intercept_(self) -> Floats:
+        """(K − 1,): the log odds with every variable at its reference, at the training prevalence."""
+        return np.asarray(self.fit_.log_odds(np.array([self._references]))[:, 0])
+
+    @property
+    def coef_(self) -> Floats:
+        """(K − 1, m − d − 1): the log odds ratios of the sufficient encoding, variable by variable."""
+        return np.hstack(
+            [self.fit_.coef[:, span][:, 1:] - self.fit_.coef[:, [span.start]] for span in self.fit_.spans]
+        )
+
+    @property
+    def standard_errors_(self) -> Floats:
+        """Of `coef_`. NaN where aliasing leaves a coefficient undetermined."""
+        return np.hstack(
+            [ratios.standard_error[:, 1:] for ratios in odds_ratios(self.fit_, self._references)]
+        )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "fit_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = tags.input_tags.string = tags.input_tags.allow_nan = True
+        return tags
+
+    def _check_parameters(self) -> None:
+        try:
+            AnalysisSettings(convention=self.convention, prevalence=self.prevalence, ridge=self.ridge)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"{first['loc'][0]} is {first['input']!r}. {first['msg']}.") from error
+        if self.unknown not in ("error", "neutral"):
+            raise InputError(f"unknown is {self.unknown!r}. It should be 'error' or 'neutral'.")
+        if self.n_bins is not None and not 2 <= self.n_bins < limits.LEVELS.most:
+            raise InputError(
+                f"n_bins is {self.n_bins}. It should be from 2 to {limits.LEVELS.most - 1}, or None."
+            )
+
+    def _columns(self, X: Any, y: Any = "no_validation", *, reset: bool) -> list[Values]:
+        """A DataFrame is read column by column, since one array would lose its types and category orders."""
+        if isinstance(X, pd.DataFrame) and not X.empty:
+            columns = [column.values for _, column in X.items()]
+        else:
+            array = np.array(X, dtype=object) if isinstance(X, list) else X
+            columns = list(check_array(array, dtype=None, ensure_all_finite=False, estimator=self).T)
+        validate_data(self, X, y, reset=reset, skip_check_array=True)
+        return columns
+
+    def _encode(self, X: ArrayLike) -> EncodedRows:
+        check_is_fitted(self)
+        columns = self._columns(X, reset=False)
+        codes = np.empty((len(columns[0]), len(columns)), dtype=np.int8, order="F")
+        for j, (coding, column) in enumerate(zip(self._codings, columns, strict=True)):
+            codes[:, j] = coding.encode(Distinct.of(column))
+        ids = X.index.to_numpy() if isinstance(X, pd.DataFrame) else np.arange(len(codes))
+        return EncodedRows(ids, codes, self._variable_names, tuple(columns))
+
+    def _log_odds(self, X: ArrayLike) -> Floats:
+        rows = self._encode(X)
+        if self.unknown == "neutral":
+            return look_up(self._decomposition("cohort").member, rows.codes, self.fit_.n_levels)
+        if rows.codes.min() < 0 or not self.fit_.determines(rows.codes).all():
+            explanation = Explanation(self._decomposition(), self._names, rows)
+            row = int(explanation.ok.argmin())
+            raise InputError(
+                f"Row {rows.ids[row]} has no risk ({explanation.note(row)}). Use explain() to score the "
+                "others, or unknown='neutral' to count such values as no evidence."
+            )
+        if self.prevalence is None:
+            return self.fit_.log_odds(rows.codes)
+        return look_up(self._decomposition().member, rows.codes, self.fit_.n_levels)
+
+    def _decomposition(self, convention: Convention | None = None) -> Decomposition:
+        return decompose(self.fit_, self._references, convention or self.convention, self.prevalence)
+
+    @property
+    def _references(self) -> tuple[int, ...]:
+        return (0,) * len(self._codings)
+
+    @property
+    def _variable_names(self) -> tuple[str, ...]:
+        return tuple(getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)]))
+
+    @property
+    def _names(self) -> Names:
+        levels = tuple(coding.labels for coding in self._codings)
+        return Names(self._variable_names, levels, tuple(map(str, self.classes_)))

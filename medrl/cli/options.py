@@ -1,0 +1,153 @@
+"""Arguments and options that several commands take, in groups that turn into library objects."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import medrl
+
+if TYPE_CHECKING:
+    from medrl.cohort.study import StudyOptions
+    from medrl.cohort.table import Table
+
+DataFile = Annotated[
+    Path, Argument(metavar="DATA", help="One row per patient: CSV, Excel, ODS, SPSS, Stata, SAS or Parquet.")
+]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model.json from `fit` or `report`.")]
+OutFile = Annotated[Path, Option(metavar="FILE", help="The file to write.")]
+OutFolder = Annotated[Path, Option(metavar="DIR", help="The folder to write into.")]
+StudyFile = Annotated[Path | None, Option(metavar="FILE", help="A study file; `medrl init` drafts one.")]
+Seed = Annotated[int | None, Option(metavar="N", help="Seed of the random draws.  [default: 0]")]
+AcceptShift = Annotated[
+    list[str] | None,
+    Option(metavar="COL", help="Use this column although it is far from the training values. Repeatable."),
+]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the data file, where that cannot be seen from the file."""
+
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None
+    encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding, such as cp1250.")] = None
+    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark, if it is ambiguous.")] = None
+
+    def table(self, path: Path) -> "Table":
+        return medrl.read_table(path, encoding=self.encoding, sheet=self.sheet, decimal=self.decimal)
+
+    def arguments(self) -> list[str]:
+        """The options as they were typed."""
+        return [word for name, value in vars(self).items() if value for word in (f"--{name}", value)]
+
+
+@dataclass(frozen=True)
+class Question:
+    """What to predict, and from which columns."""
+
+    outcome: Annotated[str | None, Option(metavar="COL", help="The column to predict.")] = None
+    positive: Annotated[
+        list[str] | None,
+        Option(
+            metavar="VALUE", help="An outcome value that is the event, unless 1, yes or true. Repeatable."
+        ),
+    ] = None
+    multiclass: Annotated[bool, Option("--multiclass", help="Keep every outcome value as a class.")] = False
+    id_column: Annotated[
+        str | None, Option("--id", metavar="COL", help="The patients' ids.  [default: the row's number]")
+    ] = None
+    exclude: Annotated[list[str] | None, Option(metavar="COL", help="Leave a column out. Repeatable.")] = None
+    missing: Annotated[
+        Literal["level", "complete"] | None,
+        Option(help="Keep missing values as a level, or keep complete patients only.  [default: level]"),
+    ] = None
+
+    def options(self) -> "StudyOptions":
+        return {
+            "outcome": self.outcome,
+            "positive": self.positive,
+            "multiclass": self.multiclass or None,
+            "id_column": self.id_column,
+            "exclude": self.exclude,
+            "missing": self.missing,
+        }
+
+
+@dataclass(frozen=True)
+class Estimation:
+    """How to fit."""
+
+    ridge: Annotated[
+        bool, Option("--ridge", help="Shrink the estimates, by a strength chosen by cross-validation.")
+    ] = False
+    seed: Seed = None
+
+    def options(self) -> "StudyOptions":
+        return {"ridge": self.ridge or None, "seed": self.seed}
+
+
+Bootstrap = Annotated[
+    int | None, Option(metavar="N", help="Resamples for internal validation; 0 skips it.  [default: 500]")
+]
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How risks are given and split."""
+
+    convention: Annotated[
+        Literal["cohort", "controls", "centred", "reference"] | None,
+        Option(help="How contributions are split; it changes no risk.  [default: the study's, or cohort]"),
+    ] = None
+    prevalence: Annotated[
+        float | None,
+        Option(metavar="P", help="A pre-test probability, such as 0.1, in place of the cohort's."),
+    ] = None
+
+    def options(self) -> "StudyOptions":
+        return {"convention": self.convention, "prevalence": self.prevalence}
+
+    def model(self, path: Path) -> "medrl.Model":
+        return medrl.load_model(path).using(convention=self.convention, prevalence=self.prevalence)
+
+
+@dataclass(frozen=True)
+class Look:
+    """How pages are worded and branded."""
+
+    language: Annotated[Literal["en", "fr"], Option(help="The language of the pages.")] = "en"
+    templates: Annotated[
+        Path | None, Option(metavar="DIR", help="Templates that replace the built-in ones of the same name.")
+    ] = None
+    logo: Annotated[Path | None, Option(metavar="FILE", help="A PNG, JPEG or SVG logo.")] = None
+    institution: Annotated[str | None, Option(metavar="NAME", help="A name to show beside the logo.")] = None
+
+    def presentation(self) -> "medrl.Presentation":
+        return medrl.Presentation(self.language, self.templates, self.logo, self.institution)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass parameter as options, and pass `command` the dataclass."""
+    groups: dict[str, Any] = {}
+    parameters = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            parameters += inspect.signature(groups[name]).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @wraps(command)
+    def flat(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field: values.pop(field) for field in group.__dataclass_fields__})
+        command(**values)
+
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    vars(flat)["__signature__"] = inspect.Signature(keywords)
+    flat.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return flat

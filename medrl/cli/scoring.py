@@ -1,0 +1,139 @@
+"""Commands that apply a saved model."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+import medrl
+from medrl.cli import summaries
+from medrl.cli.options import AcceptShift, DataFile, Look, ModelFile, OutFile, OutFolder, Reading, Scoring
+
+
+def predict(
+    model: ModelFile,
+    data: DataFile,
+    *,
+    out: OutFile = Path("predictions.csv"),
+    scoring: Scoring,
+    accept_shift: AcceptShift = None,
+    reading: Reading,
+) -> None:
+    """Write each patient's risk and contributions to a CSV file."""
+    saved = scoring.model(model)
+    explanation = medrl.predict(saved, reading.table(data), out=out, accept_shift=accept_shift or ())
+    summaries.show_predictions(explanation)
+    print(f"Wrote {out}.")
+
+
+def patients(
+    model: ModelFile,
+    data: DataFile,
+    *,
+    out: OutFolder,
+    patient: Annotated[list[str] | None, Option(metavar="ID", help="Only this patient. Repeatable.")] = None,
+    zone: Annotated[
+        list[str] | None, Option(metavar="<rule-out|grey|rule-in>", help="Only this zone. Repeatable.")
+    ] = None,
+    status: Annotated[list[str] | None, Option(metavar="<ok|incomplete>", help="Only this status.")] = None,
+    format: Annotated[Literal["pdf", "html"], Option(help="The kind of file.")] = "pdf",
+    combined: Annotated[bool, Option("--combined", help="Write one bookmarked PDF for everyone.")] = False,
+    jobs: Annotated[int | None, Option(metavar="N", help="Worker processes.  [default: all cores]")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Render on this Dask cluster.")] = None,
+    scoring: Scoring,
+    accept_shift: AcceptShift = None,
+    look: Look,
+    reading: Reading,
+) -> None:
+    """Write one report per patient.
+
+    Running it again resumes, and redoes only the reports that are out of date. The exit status is 1 if
+    some patients' reports failed.
+    """
+    result = medrl.write_patients(
+        scoring.model(model),
+        reading.table(data),
+        out=out,
+        format=format,
+        patients=patient or (),
+        zones=zone or (),
+        statuses=status or (),
+        combined=combined,
+        jobs=jobs,
+        scheduler=scheduler,
+        accept_shift=accept_shift or (),
+        presentation=look.presentation(),
+    )
+    summaries.show_pairs(
+        ("Reports written", result.n_written),
+        ("Already up to date", result.n_reused),
+        ("Out of date, removed", result.n_removed),
+        ("List of files", result.manifest),
+    )
+    if result.failures:
+        first = result.failures[0]
+        print(
+            f"medrl: {len(result.failures)} of the reports failed; the manifest lists them. "
+            f"Patient {first.id!r}: {first.message}",
+            file=sys.stderr,
+        )
+        raise Exit(1)
+
+
+def site(
+    model: ModelFile,
+    data: Annotated[Path | None, Argument(metavar="DATA", help="The patients, unless --no-patients.")] = None,
+    *,
+    out: OutFolder,
+    no_patients: Annotated[
+        bool, Option("--no-patients", help="Build the model report and calculator, with no patient's data.")
+    ] = False,
+    scoring: Scoring,
+    accept_shift: AcceptShift = None,
+    look: Look,
+    reading: Reading,
+) -> None:
+    """Build the static review site for a hospital intranet."""
+    result = medrl.write_site(
+        scoring.model(model),
+        reading.table(data) if data else None,
+        out=out,
+        patients=not no_patients,
+        accept_shift=accept_shift or (),
+        presentation=look.presentation(),
+    )
+    print(f"Open {result.index}.")
+    if result.n_patients:
+        print(f"It holds the data of {result.n_patients} patients: serve it only behind access control.")
+
+
+def validate(
+    model: ModelFile,
+    data: DataFile,
+    *,
+    out: OutFolder,
+    study: Annotated[
+        Path | None, Option(metavar="FILE", help="This cohort's study, if its outcome or comparators differ.")
+    ] = None,
+    recalibrate: Annotated[
+        Literal["intercept", "slope"] | None,
+        Option(help="Also save a new model, with its intercept, or intercept and slope, refitted here."),
+    ] = None,
+    scoring: Scoring,
+    accept_shift: AcceptShift = None,
+    look: Look,
+    reading: Reading,
+) -> None:
+    """Measure a saved model on another cohort, with no refit."""
+    result = medrl.validate(
+        scoring.model(model),
+        reading.table(data),
+        out=out,
+        study=study,
+        recalibrate=recalibrate,
+        accept_shift=accept_shift or (),
+        presentation=look.presentation(),
+    )
+    summaries.show_external(result.assessment)
+    summaries.show_report(out, len(result.assessment.concerns))

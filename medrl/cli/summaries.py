@@ -1,0 +1,119 @@
+"""What the commands print."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from medrl.cohort.account import Account
+    from medrl.evaluation.external import ExternalAssessment
+    from medrl.model.explanation import Explanation
+    from medrl.model.model import Model
+    from medrl.model.performance import Performance
+
+Line = tuple[str, object]
+
+
+def show_pairs(*lines: Line) -> None:
+    """Headings and values, aligned."""
+    width = max(len(heading) for heading, _ in lines)
+    for heading, value in lines:
+        print(f"  {heading:<{width}}  {_printable(str(value))}")
+
+
+def show_model(model: "Model") -> None:
+    """The cohort, the estimator, performance, and what a reader must know before trusting them."""
+    from medrl.model.conventions import flag
+
+    fit, names = model.fit, model.names
+    counts = [f"{name}: {count}" for name, count in zip(names.classes, fit.class_counts, strict=True)]
+    event = [("Event", f"{model.schema.outcome.column} = {' or '.join(model.schema.outcome.values[1])}")]
+    print(_printable(f"{model.name} (model {model.fingerprint})"))
+    show_pairs(
+        ("Patients", f"{fit.n_patients} ({'; '.join(counts)})"),
+        *(event if fit.n_classes == 2 else []),
+        ("Variables", f"{len(names.variables)}, with {fit.rank - 1} parameters besides the intercept"),
+        *_account_lines(model.account),
+        ("Estimator", names.estimator(fit)),
+        *(("Aliased", sentence) for sentence in names.aliasing(fit)),
+        *(_performance_lines(model.performance) if model.performance else []),
+    )
+    print(flag(model.convention))
+
+
+def show_predictions(explanation: "Explanation") -> None:
+    """How many patients have a risk, and why the first who has none does not."""
+    n_incomplete = int((~explanation.ok).sum())
+    lines: list[Line] = [("Scored", f"{len(explanation) - n_incomplete} of {len(explanation)} patients")]
+    if n_incomplete:
+        row = int(explanation.ok.argmin())
+        example = f"patient {explanation.patients.ids[row]} ({explanation.note(row)})"
+        lines.append(("Incomplete", f"{n_incomplete}, such as {example}"))
+    show_pairs(*lines, ("Estimator", explanation.names.estimator(explanation.fit)))
+    print(explanation.flag)
+
+
+def show_external(assessment: "ExternalAssessment") -> None:
+    """Performance on another cohort."""
+    auc = assessment.measures.auc
+    show_pairs(
+        ("Patients", f"{assessment.n} scored, {assessment.n_incomplete} incomplete"),
+        ("AUC", f"{auc.value:.3f} (95% CI {auc.low:.3f} to {auc.high:.3f})"),
+    )
+
+
+def show_report(folder: Path, n_concerns: int = 0) -> None:
+    """Where to read on."""
+    print(f"\nOpen {folder / 'report.html'} or {folder / 'report.pdf'}.")
+    if n_concerns:
+        print(f"Read the {'warning' if n_concerns == 1 else f'{n_concerns} warnings'} on its first page.")
+
+
+def command(*arguments: object) -> str:
+    """A medrl command line, ready to paste."""
+    return shlex.join(["medrl", *map(str, arguments)])
+
+
+def _account_lines(account: "Account") -> Iterator[Line]:
+    flow = account.flow
+    reasons = {
+        "without an outcome": flow.n_without_outcome,
+        "with an excluded outcome": flow.n_excluded_outcome,
+        "with a missing value": flow.n_incomplete,
+    }
+    if dropped := [f"{count} {reason}" for reason, count in reasons.items() if count]:
+        yield "Rows dropped", ", ".join(dropped)
+    if left_out := [
+        f"{found.column} ({found.reason})" for found in account.left_out if found.reason != "excluded"
+    ]:
+        yield "Left out", ", ".join(left_out)
+    warnings = {
+        "gives the outcome away": [leak.variable for leak in account.leaks],
+        "being missing predicts the outcome": [found.variable for found in account.informative_missingness],
+        "values seem to be in two units": [found.variable for found in account.two_scales],
+    }
+    for warning, variables in warnings.items():
+        if variables:
+            yield "Warning", f"{', '.join(variables)}: {warning}"
+    if account.n_repeated_ids:
+        yield "Warning", f"ids that occur more than once: {account.n_repeated_ids}"
+
+
+def _performance_lines(performance: "Performance") -> Iterator[Line]:
+    apparent, validation = f"{performance.apparent.auc:.3f} apparent", performance.validation
+    if validation is None:
+        yield "AUC", f"{apparent}, not corrected for overfitting"
+        return
+    interval = f"95% CI {validation.auc_low:.3f} to {validation.auc_high:.3f}"
+    yield "AUC", f"{validation.corrected.auc:.3f} corrected by {validation.leading} ({interval}); {apparent}"
+    if validation.corrected.slope is not None:
+        yield (
+            "Calibration",
+            f"corrected slope {validation.corrected.slope:.2f} (1 is ideal; less is overfitted)",
+        )
+
+
+def _printable(text: str) -> str:
+    """A label from a file must not move the cursor or recolour the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
