@@ -60,11 +60,10 @@ class OutputFolder:
             for name in names:
                 self._ownership.check(name)
 
-    def recipe(self, name: str) -> str | None:
-        """The recipe that `name` was written with, or None unless it is there as this writer left it."""
-        with explained_failure(self.path / name):
-            versions = reversed(self._versions.get(name, []))
-            return next((entry.recipe for entry in versions if self._ownership.holds(entry, name)), None)
+    def recipes(self) -> dict[str, str]:
+        """The files that are here as this writer left them, each with the recipe it was written with."""
+        with explained_failure(self.path):
+            return {name: entry.recipe for name in self._versions if (entry := self._intact(name))}
 
     def write(self, name: str, content: Content, *, recipe: str = "") -> None:
         """Write one file, whole or not at all."""
@@ -129,11 +128,16 @@ class OutputFolder:
             self._versions.setdefault(entry.name, []).append(entry)
             self._ownership.add(entry)
 
+    def _intact(self, name: str) -> Entry | None:
+        return next(
+            (entry for entry in reversed(self._versions[name]) if self._ownership.holds(entry, name)), None
+        )
+
     def _removable(self, keep: Container[str]) -> list[str]:
         return [
             name
             for name in self._versions
-            if name not in keep and self.recipe(name) is not None and not self._ownership.is_input(name)
+            if name not in keep and self._intact(name) and not self._ownership.is_input(name)
         ]
 
     def _move_all(self, moves: list[tuple[Path, Path]]) -> None:

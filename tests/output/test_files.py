@@ -262,4 +262,4 @@ def test_a_recipe_is_known_only_while_the_file_is_intact(tmp_path):
     (tmp_path / "b").write_bytes(b"2")
     (tmp_path / "c").unlink()
     with open_folder(tmp_path, command="patients") as folder:
-        assert [folder.recipe(name) for name in "abcd"] == ["for a", None, None, None]
+        assert folder.recipes() == {"a": "for a"}

@@ -1,13 +1,13 @@
 """The unit of work, the same in this process, in a worker process and on a cluster."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from medrl.errors import MedrlError, MissingDependencyError
 
-Render = Callable[[Any], bytes]
+Render = Callable[[Any], bytes | str]
 """Turns one patient's page into a file's content. It is pickled once for each worker."""
 
 
@@ -31,7 +31,8 @@ class Rendered:
 def perform(render: Render, task: Task) -> Rendered:
     """Render one report. Only a failure that every patient would meet is raised."""
     try:
-        return Rendered(task.row, render(task.page))
+        content = render(task.page)
+        return Rendered(task.row, content.encode() if isinstance(content, str) else content)
     except MissingDependencyError:
         raise
     except MedrlError as error:
@@ -41,6 +42,6 @@ def perform(render: Render, task: Task) -> Rendered:
         return Rendered(task.row, error=f"{type(error).__name__}: {error}")
 
 
-def run_here(render: Render, tasks: Iterable[Task]) -> Iterator[Rendered]:
+def run_here(render: Render, tasks: Iterable[Task]) -> Generator[Rendered]:
     """Perform the tasks in this process."""
     return (perform(render, task) for task in tasks)

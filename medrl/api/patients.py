@@ -1,0 +1,60 @@
+"""`medrl patients`."""
+
+from collections.abc import Sequence
+
+from medrl.api.sources import ModelSource, as_model, input_paths
+from medrl.cohort.reading import read_table
+from medrl.cohort.scoring import encode_patients
+from medrl.cohort.table import Data
+from medrl.output.files import check_writable
+from medrl.output.folder import open_folder
+from medrl.output.ownership import StrPath
+from medrl.report.batch.manifest import MANIFEST
+from medrl.report.batch.options import BatchOptions, Format
+from medrl.report.batch.run import Batch, PatientsResult
+from medrl.report.batch.selection import Wanted, select
+from medrl.report.patient.pages import PatientPages
+from medrl.report.presentation import Presentation
+
+_COMMAND = "patients"
+
+
+def write_patients(
+    model: ModelSource,
+    data: Data,
+    *,
+    out: StrPath,
+    format: Format = "pdf",
+    patients: Wanted = (),
+    zones: Wanted = (),
+    statuses: Wanted = (),
+    combined: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    accept_shift: Sequence[str] = (),
+    presentation: Presentation = Presentation(),
+) -> PatientsResult:
+    """Write a report for each patient of `data`, and manifest.csv, in the folder `out`.
+
+    Reports already in `out` are kept if they are current, and otherwise written again or removed.
+    A patient whose report fails does not stop the others, and is in the result's `failures`.
+
+    Parameters
+    ----------
+    patients, zones, statuses : report only on the patients who have one of these ids, one of these zones
+        ("rule-out", "grey", "rule-in") and one of these statuses ("ok", "incomplete").
+    combined : write one bookmarked patients.pdf in place of a file for each patient.
+    jobs : the most worker processes to start; by default one for each core.
+    scheduler : the address of a Dask scheduler, whose workers then render the reports.
+    accept_shift : columns to use although their values are far from the training cohort's.
+    """
+    options = BatchOptions(format, combined, jobs, scheduler)
+    inputs = input_paths(model, data)
+    check_writable(out, [MANIFEST], command=_COMMAND, inputs=inputs)
+    model = as_model(model)
+    pages = PatientPages(model, presentation)
+    encoded = encode_patients(read_table(data), model.schema, accept_shift=accept_shift)
+    explanation = model.explain(encoded)
+    rows = select(explanation, ids=patients, zones=zones, statuses=statuses)
+    with open_folder(out, command=_COMMAND, inputs=inputs) as folder:
+        return Batch(pages, encoded, explanation, folder, options).run(rows)

@@ -1,0 +1,24 @@
+"""Where a run's tasks are performed."""
+
+from collections.abc import Generator, Iterable
+
+from joblib import cpu_count
+
+from medrl.report.batch.cluster import run_on_cluster
+from medrl.report.batch.options import BatchOptions
+from medrl.report.batch.pool import run_in_processes
+from medrl.report.batch.tasks import Render, Rendered, Task, run_here
+
+# About the number of reports that take as long as starting a worker.
+_WORTH_A_WORKER = {"pdf": 8, "html": 1000}
+
+
+def dispatch(
+    render: Render, tasks: Iterable[Task], n_tasks: int, options: BatchOptions
+) -> Generator[Rendered]:
+    """On the cluster if there is one, in worker processes if there is enough to do, and otherwise here."""
+    if options.scheduler and n_tasks:
+        return run_on_cluster(render, tasks, options.scheduler)
+    # joblib's count heeds a container's quota and the process's affinity, which os.cpu_count ignores.
+    n_workers = min(options.jobs or cpu_count(), n_tasks // _WORTH_A_WORKER[options.format])
+    return run_in_processes(render, tasks, n_workers) if n_workers else run_here(render, tasks)
