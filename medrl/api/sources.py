@@ -1,9 +1,9 @@
 """Where the public calls get their models and files from."""
 
+from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 
-import medrl.sample_data
 from medrl.cohort.table import Table
 from medrl.errors import InputError
 from medrl.model.model import Model
@@ -25,7 +25,7 @@ def input_paths(*sources: object) -> list[Path]:
 
 def sample_path(name: str) -> Path:
     """The path of a bundled cohort or study file, such as "pbc.csv" or "pbc.toml"."""
-    folder = Path(medrl.sample_data.__file__).parent
+    folder = Path(str(files("medrl.sample_data")))
     names = sorted(path.name for path in folder.iterdir() if path.suffix in (".csv", ".toml"))
     if name not in names:
         raise InputError(f"There is no sample {name!r}. Choose from {', '.join(names)}.")

@@ -42,7 +42,7 @@ class Distinct:
             column = np.ascontiguousarray(column)
             if int(column.max()) - (least := int(column.min())) < 127:
                 return cls._of_small_integers(column, least)
-        codes, values = pd.factorize(column)
+        codes, values = pd.factorize(column)  # type: ignore[arg-type]
         return cls(values.tolist(), codes, bool(codes.min() < 0))
 
     @classmethod

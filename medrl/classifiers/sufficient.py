@@ -88,9 +88,9 @@ class SufficientLogisticRegression(DecisionMixin, BaseEstimator):  # type: ignor
         """Fit to the discrete variables `X` (n, d) and the classes `y` (n,)."""
         self._check_parameters()
         columns = self._columns(X, y, reset=True)
-        y = column_or_1d(y, warn=True)
-        assert_all_finite(y, input_name="y")
-        outcome = self._learn_classes(y)
+        labels = column_or_1d(y, warn=True)
+        assert_all_finite(labels, input_name="y")
+        outcome = self._learn_classes(labels)
         check_prevalence(self.prevalence, len(self.classes_))
         if len(outcome) != len(columns[0]):
             raise InputError(f"X has {len(columns[0])} rows and y has {len(outcome)}.")

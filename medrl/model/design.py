@@ -84,7 +84,7 @@ class Design:
     def scores(self, theta: Floats) -> Floats:
         """X θ: (B, k, p) to (k, n, B)."""
         table = self._cell_rows @ theta.T.reshape(self.n_parameters, -1)
-        return _unflatten(self._by_patient @ table, len(theta))
+        return _unflatten(np.asarray(self._by_patient @ table), len(theta))
 
     def totals(self, values: Floats) -> Floats:
         """Xᵀ r: (k, n, B) to (B, k, p)."""

@@ -135,7 +135,7 @@ class AffineFamily:
 
     @cached_property
     def _dropped(self) -> Integers:
-        return np.array([span.start for span in self.spans]) + self.references
+        return np.array([span.start + level for span, level in zip(self.spans, self.references, strict=True)])
 
     @cached_property
     def _kept(self) -> Integers:

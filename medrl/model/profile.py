@@ -27,7 +27,7 @@ def profile_bounds(sample: Sample, fit: Fit, contrasts: Floats) -> Floats:
             batch = slice(first, first + sample.batch_size)
             bounds[batch] = _upper_bounds(likelihood, top, signed[batch])
             advance(len(signed[batch]))
-    return bounds.reshape(2, -1) * np.array([[-1], [1]])
+    return np.stack([-bounds[: len(contrasts)], bounds[len(contrasts) :]])
 
 
 def _upper_bounds(likelihood: Likelihood, top: Solution, contrasts: Floats) -> Floats:

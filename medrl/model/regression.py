@@ -112,9 +112,9 @@ def _refit_together(sample: Sample, weights: Floats, like: Fit) -> Refits:
     else:
         estimates = solve(problem, start, 1e-4)
         estimators = ["firth" if separated else "maximum likelihood" for separated in estimates.separated]
-    aliased = (
-        np.zeros(len(start), dtype=bool) if problem.aliased is None else problem.aliased.any(axis=(1, 2))
-    )
+    aliased = np.zeros(len(start), dtype=bool)
+    if problem.aliased is not None:
+        problem.aliased.any(axis=(1, 2), out=aliased)
     return Refits(
         problem.likelihood.log_odds(estimates.theta), tuple(estimators), estimates.converged, aliased
     )

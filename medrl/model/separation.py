@@ -5,6 +5,7 @@ another and raises at least one (Albert and Anderson 1984).
 """
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -46,7 +47,7 @@ def separating_direction(sample: Sample, guess: Floats) -> Floats | None:
     """
     guess = guess / np.abs(guess).max()
     if _separates(_margins(sample, guess)):
-        return guess
+        return np.asarray(guess)
     return _linear_programme(sample)
 
 
@@ -75,7 +76,8 @@ def _linear_programme(sample: Sample) -> Floats | None:
         constraints = _class_rows(sample, patients, classes) - _class_rows(
             sample, patients, sample.outcome[patients]
         )
-        result = linprog(-gain.ravel(), constraints, np.zeros(len(patients)), bounds=(-1, 1))
+        # SciPy takes a sparse matrix here, though its stubs do not say so.
+        result = linprog(-gain.ravel(), cast(Floats, constraints), np.zeros(len(patients)), bounds=(-1, 1))
         if result.x is None:
             raise FitError(f"The separation check failed: {result.message}")
         direction = result.x.reshape(gain.shape)

@@ -83,7 +83,7 @@ def solve_ridge(problem: Problem, start: Floats, tolerance: float, strength: flo
 def solve(problem: Problem, start: Floats, tolerance: float) -> Estimates:
     """Maximum likelihood where a maximum exists, and Firth's estimate elsewhere."""
     likelihood = problem.likelihood
-    separated = lacks_a_class(problem.counts).any(axis=1)
+    separated = np.asarray(lacks_a_class(problem.counts).any(axis=1))
     point = Point(np.empty(len(start)), np.empty_like(start), np.empty((*start.shape, start.shape[1])))
     estimates = Estimates(start.copy(), point, np.zeros_like(separated), separated, {})
 

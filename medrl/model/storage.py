@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence, Sized
 from os import PathLike
 from pathlib import Path
 from typing import Any, Final, Literal, Self
@@ -55,7 +56,7 @@ class _ModelFile(Stored):
     def _check_shapes(self) -> Self:
         estimates, n_levels = self.estimates, self.data_schema.n_levels
         size, n_scores = 1 + sum(n_levels), len(self.data_schema.outcome.classes) - 1
-        expected = [
+        expected: list[tuple[Sequence[Sized], tuple[int, int]]] = [
             (estimates.coef, (n_scores, size)),
             (estimates.covariance, (n_scores * size, n_scores * size)),
             (estimates.counts, (n_scores + 1, size)),

@@ -71,7 +71,7 @@ def test_an_unseen_level_is_never_scored_as_the_reference():
     X, y = pd.DataFrame({"grade": ["A"] * 10 + ["B"] * 10}), [1] * 2 + [0] * 10 + [1] * 8
     new = pd.DataFrame({"grade": ["B", "C", None]})
     model = SufficientLogisticRegression().fit(X, y)
-    with pytest.raises(InputError, match="Row 1 has no risk .*grade: 'C'"):
+    with pytest.raises(InputError, match=r"Row 1 has no risk .*grade: 'C'"):
         model.predict_proba(new)
     table = model.explain(new).to_frame()
     assert table["status"].tolist() == ["ok", "incomplete", "incomplete"]
