@@ -7,9 +7,36 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 from distributed import Client
+
+from medrl.api.fitting import fit
+
+ROOT = Path(__file__).parents[3]
+PBC, STUDY = ROOT / "sample_data/pbc.csv", ROOT / "sample_data/pbc.toml"
+
+
+@pytest.fixture(scope="session")
+def pbc():
+    """With its gaps filled, so that every patient has a risk."""
+    return pd.read_csv(PBC, dtype=str).fillna({"platelet": "250", "protime": "11"})
+
+
+@pytest.fixture(scope="session")
+def model():
+    return fit(PBC, STUDY, bootstrap=0)
+
+
+@pytest.fixture(scope="session")
+def other_model(pbc):
+    return fit(pbc.head(400), STUDY, bootstrap=0)
+
+
+@pytest.fixture(scope="session")
+def staged_model(pbc):
+    return fit(pbc[["id", "sex", "albumin", "stage"]], outcome="stage", multiclass=True, bootstrap=0)
 
 
 @dataclass(frozen=True)
@@ -27,7 +54,7 @@ def scheduler(tmp_path_factory):
     """A real Dask cluster on loopback: a scheduler, and two worker processes that restart when killed."""
     home = tmp_path_factory.mktemp("cluster")
     settings = {
-        "PYTHONPATH": str(Path(__file__).parents[3]),
+        "PYTHONPATH": str(ROOT),
         "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1",
     }
     common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
