@@ -23,6 +23,15 @@ from medrl.errors import InputError
 Values = NDArray[Any] | pd.api.extensions.ExtensionArray
 
 
+def columns_of(frame: pd.DataFrame) -> list[Values]:
+    """Each column in its own type."""
+    first, *others = frame.dtypes.array
+    # Making a Series of each column would cost a small fit more than all the rest of its encoding.
+    if frame.size < 1_000_000 and isinstance(first, np.dtype) and all(other == first for other in others):
+        return list(frame.to_numpy().T)
+    return [column.values for _, column in frame.items()]
+
+
 @dataclass(frozen=True)
 class Distinct:
     """Row i of a column holds `values[codes[i]]`, or is missing where its code is −1."""
@@ -48,7 +57,7 @@ class Distinct:
     @classmethod
     def _of_small_integers(cls, column: Integers, least: int) -> "Distinct":
         """Several times faster than hashing."""
-        offsets = np.subtract(column, least, dtype=np.intp)
+        offsets = np.subtract(column, least, dtype=np.intp) if least else column
         present = np.bincount(offsets) > 0
         codes = offsets if present.all() else (present.cumsum() - 1).take(offsets)
         return cls([least + offset for offset in np.flatnonzero(present).tolist()], codes, False)

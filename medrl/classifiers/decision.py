@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 
 from medrl.arrays import Floats, Integers
@@ -46,8 +48,11 @@ class DecisionMixin(ClassifierMixin):  # type: ignore[misc]
 
     def _learn_classes(self, y: NDArray[Any]) -> Integers:
         """Set `classes_` from a one-dimensional `y` and return each patient's class code."""
-        check_classification_targets(y)
-        self.classes_ = np.unique(y)
+        # Whole numbers are always classes, and the check would cost a small fit a tenth of its time.
+        if y.dtype.kind not in "iub":
+            assert_all_finite(y, input_name="y")
+            check_classification_targets(y)
+        self.classes_ = np.sort(pd.unique(y))
         if len(self.classes_) < 2:
             raise InputError(
                 f"The outcome has one class, {self.classes_[0]}. A classifier needs two or more."

@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import ValidationError
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, assert_all_finite
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from medrl import limits
 from medrl.arrays import Floats, Integers
-from medrl.classifiers.coding import Coding, Distinct, EncodedRows, Values
+from medrl.classifiers.coding import Coding, Distinct, EncodedRows, Values, columns_of
 from medrl.classifiers.decision import DecisionMixin
 from medrl.cohort.settings import AnalysisSettings, Convention
 from medrl.cohort.study import DEFAULT_BINS
@@ -88,9 +88,8 @@ class SufficientLogisticRegression(DecisionMixin, BaseEstimator):  # type: ignor
         """Fit to the discrete variables `X` (n, d) and the classes `y` (n,)."""
         self._check_parameters()
         columns = self._columns(X, y, reset=True)
-        labels = column_or_1d(y, warn=True)
-        assert_all_finite(labels, input_name="y")
-        outcome = self._learn_classes(labels)
+        labels = np.asarray(y)
+        outcome = self._learn_classes(labels if labels.ndim == 1 else column_or_1d(y, warn=True))
         check_prevalence(self.prevalence, len(self.classes_))
         if len(outcome) != len(columns[0]):
             raise InputError(f"X has {len(columns[0])} rows and y has {len(outcome)}.")
@@ -188,7 +187,11 @@ class SufficientLogisticRegression(DecisionMixin, BaseEstimator):  # type: ignor
     def _columns(self, X: Any, y: Any = "no_validation", *, reset: bool) -> list[Values]:
         """A DataFrame is read column by column, since one array would lose its types and category orders."""
         if isinstance(X, pd.DataFrame) and not X.empty:
-            columns = [column.values for _, column in X.items()]
+            if reset and all(isinstance(name, str) for name in X) and X.columns.is_unique:
+                # What `validate_data` would record, in a tenth of its time.
+                self.feature_names_in_, self.n_features_in_ = X.columns.to_numpy(object), X.shape[1]
+                return columns_of(X)
+            columns = columns_of(X)
         else:
             array = np.array(X, dtype=object) if isinstance(X, list) else X
             columns = list(check_array(array, dtype=None, ensure_all_finite=False, estimator=self).T)

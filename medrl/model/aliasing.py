@@ -5,17 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from medrl.arrays import Floats
-from medrl.model.design import Design
 from medrl.model.encoding import Level, level_spans, levels_moved
 
 
-def aliased_directions(design: Design, weights: Floats) -> Floats | None:
-    """Changes of the parameters that move no weighted patient's score; None if no weighting has any.
+def aliased_directions(gram: Floats) -> Floats | None:
+    """Changes of the parameters that move no patient's score, from Xᵀ W X (B, p, p); None if there are none.
 
     Shape (B, r, p). Without their intercepts, the rows are orthonormal, or zero where a weighting has
     fewer than r directions.
     """
-    gram = design.sandwich(weights[None])[:, 0]
     n_patients = gram[:, :1, :1]
     means = gram[:, :1, 1:] / n_patients
     scatter = gram[:, 1:, 1:] - means.swapaxes(1, 2) * gram[:, :1, 1:]

@@ -8,16 +8,17 @@ patients of a cell share that group's columns of X. Then
     Xᵀ W X     is a weighted count per pair of cells,
     xᵀ V x     is one look-up per pair of groups,
 
-and small dense products turn cell tables into parameters. Twenty variables of five levels need 28
+and small dense products turn cell tables into parameters. Twenty variables of five levels need 21
 additions per patient for Xᵀ W X, where dummy columns need 3,321 multiplications.
 
 Counts and look-ups run as SciPy sparse products whose index array is the cell numbers. That is as fast
 as `bincount` for one weight vector, and several times faster for many (classes, resamples).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from math import isqrt, prod
 
 import numpy as np
@@ -26,18 +27,19 @@ from scipy.sparse import csc_array
 from medrl.arrays import Floats, Integers
 from medrl.model.encoding import contrasts, level_spans, spans
 
-# Above this the tables of pairs outgrow the processor's cache.
-_MAX_CELLS = 128
+# With smaller groups the calls cost more than the counting; with larger, the tables outgrow the cache.
+_MIN_CELLS, _MAX_CELLS = 32, 128
 # Pair numbers are kept between iterations up to this many (256 MB), and recomputed beyond.
 _MAX_KEPT_PAIRS = 2**26
 
 
 @dataclass(frozen=True)
 class _Group:
-    """The place of some merged variables among all cells and all parameters."""
+    """The place of some merged variables among all cells and all parameters, and its cells' design rows."""
 
     cells: slice
     parameters: slice
+    rows: Floats
 
 
 class Design:
@@ -52,12 +54,11 @@ class Design:
         self.basis = contrasts(n_levels)
         self.n_parameters = self.basis.shape[1]
 
-        members = _merge(n_levels, max_cells or min(_MAX_CELLS, isqrt(self.n_patients)))
+        members = _merge(n_levels, max_cells or min(_MAX_CELLS, max(_MIN_CELLS, isqrt(self.n_patients))))
         shapes = [n_levels[variables] for variables in members]
         n_parameters = [sum(shape) - len(shape) for shape in shapes]
         n_parameters[0] += 1
         cell_spans = spans([prod(shape) for shape in shapes])
-        self._groups = [_Group(*pair) for pair in zip(cell_spans, spans(n_parameters), strict=True)]
         self._n_cells = cell_spans[-1].stop
 
         first_levels = np.array([span.start for span in level_spans(n_levels)])
@@ -75,10 +76,12 @@ class Design:
                 numbers *= n_levels[variable]
                 numbers += codes[:, variable]
             numbers += span.start
-        self._cells = np.ascontiguousarray(cells.T)
+        self._cells = cells
         self._cell_rows = self._cell_levels @ self.basis
+        places = zip(cell_spans, spans(n_parameters), strict=True)
+        self._groups = [_Group(*place, self._cell_rows[place]) for place in places]
         self._ones = np.ones(self._cells.size)
-        self._by_cell = self._counter(self._cells, self._n_cells)
+        self._by_cell = self._counter(cells, 0, self._n_cells)
         self._by_patient = self._by_cell.T
 
     def scores(self, theta: Floats) -> Floats:
@@ -99,29 +102,40 @@ class Design:
         flat = _flatten(weights)
         n_vectors, size = flat.shape[1], self.n_parameters
         result = np.empty((n_vectors, size, size))
-        for group, counter in zip(self._groups, self._pair_counters(), strict=True):
-            own, later = self._rows_of(group)
-            table = own.T @ (counter @ flat).reshape(len(own), -1)
-            strip = (
-                table.reshape(-1, len(later), n_vectors).transpose(2, 0, 1).reshape(-1, len(later)) @ later
+        totals = np.empty((self._n_cells, n_vectors)) if len(self._groups) > 1 else self._by_cell @ flat
+        for (group, following), counter in zip(pairwise(self._groups), self._pair_counters(), strict=True):
+            table = (counter @ flat).reshape(len(group.rows), -1, n_vectors)
+            # The margins of a table of pairs are the totals of single cells.
+            totals[group.cells] = table[:, : len(following.rows)].sum(axis=1)
+            if following is self._groups[-1]:
+                totals[following.cells] = table.sum(axis=0)
+            later = self._rows_after(group)
+            strip = (group.rows.T @ table.reshape(len(table), -1)).reshape(-1, len(later), n_vectors)
+            strip = (strip.transpose(2, 0, 1).reshape(-1, len(later)) @ later).reshape(
+                n_vectors, -1, later.shape[1]
             )
-            strip = strip.reshape(n_vectors, own.shape[1], later.shape[1])
-            result[:, group.parameters, group.parameters.start :] = strip
-            result[:, group.parameters.start :, group.parameters] = strip.transpose(0, 2, 1)
+            result[:, group.parameters, group.parameters.stop :] = strip
+            result[:, group.parameters.stop :, group.parameters] = strip.swapaxes(1, 2)
+        for group in self._groups:
+            result[:, group.parameters, group.parameters] = (
+                totals[group.cells].T[:, None] * group.rows.T
+            ) @ group.rows
         return result.reshape(len(weights), -1, size, size).swapaxes(0, 1)
 
     def quadratic(self, matrices: Floats) -> Floats:
         """xᵀ V x for each patient's row x: (B, k, p, p) to (k, n, B)."""
         n_vectors = len(matrices) * matrices.shape[1]
         stack = matrices.swapaxes(0, 1).reshape(n_vectors, self.n_parameters, self.n_parameters)
-        result = np.zeros((self.n_patients, n_vectors))
-        for group, counter in zip(self._groups, self._pair_counters(), strict=True):
-            own, later = self._rows_of(group)
-            # Each pair of groups is visited once, so it takes both of its blocks.
-            strip = stack[:, group.parameters, group.parameters.start :].copy()
-            strip[:, :, own.shape[1] :] += stack[:, group.parameters.stop :, group.parameters].swapaxes(1, 2)
+        within = [
+            np.vecdot(group.rows @ stack[:, group.parameters, group.parameters], group.rows)
+            for group in self._groups
+        ]
+        result = np.asarray(self._by_patient @ np.hstack(within).T)
+        for group, counter in zip(self._groups[:-1], self._pair_counters(), strict=True):
+            own, rest, later = group.parameters, slice(group.parameters.stop, None), self._rows_after(group)
+            strip = stack[:, own, rest] + stack[:, rest, own].swapaxes(1, 2)
             table = (strip.reshape(-1, later.shape[1]) @ later.T).reshape(n_vectors, -1)
-            table = own @ table.T.reshape(own.shape[1], len(later) * n_vectors)
+            table = group.rows @ table.T.reshape(group.rows.shape[1], -1)
             result += counter.T @ table.reshape(-1, n_vectors)
         return _unflatten(result, len(matrices))
 
@@ -129,36 +143,34 @@ class Design:
         sums = cell_rows.T @ (self._by_cell @ _flatten(values))
         return np.asarray(sums.reshape(len(sums), len(values), -1).T)
 
-    def _rows_of(self, group: _Group) -> tuple[Floats, Floats]:
-        """Design rows of a group's cells, and of the cells of it and every later group."""
-        own = self._cell_rows[group.cells, group.parameters]
-        return own, self._cell_rows[group.cells.start :, group.parameters.start :]
+    def _rows_after(self, group: _Group) -> Floats:
+        """Design rows of the cells of every later group."""
+        return self._cell_rows[group.cells.stop :, group.parameters.stop :]
 
-    def _counter(self, numbers: Integers, n_bins: int) -> "csc_array[np.float64]":
-        """The operator that adds each patient's weight to each of their bin `numbers` (n, r)."""
-        starts = np.arange(0, numbers.size + 1, numbers.shape[1], dtype=np.int32)
-        counter = csc_array((self._ones[: numbers.size], numbers.ravel(), starts), (n_bins, len(numbers)))
-        # The constructor copies a short view; one array of ones can serve every counter.
-        counter.data = self._ones[: numbers.size]
-        return counter
+    def _counter(self, cells: Integers, offsets: Integers | int, n_bins: int) -> "csc_array[np.float64]":
+        """The operator that adds each patient's weight to the bins `cells` (r, n) + `offsets` (n,)."""
+        bins = np.empty(cells.shape[::-1], dtype=np.int32)
+        np.add(cells, offsets, out=bins.T)
+        starts = np.arange(0, bins.size + 1, len(cells), dtype=np.int32)
+        # SciPy would copy a short slice; this way one array of ones serves every counter.
+        ones = np.frombuffer(self._ones.data, count=bins.size)
+        return csc_array((ones, bins.ravel(), starts), (n_bins, self.n_patients))
 
-    def _pair_counters(self) -> Iterator["csc_array[np.float64]"]:
-        if self._cells.size * (len(self._groups) + 1) // 2 <= _MAX_KEPT_PAIRS:
-            return iter(self._kept_pair_counters)
-        return map(self._pair_counter, range(len(self._groups)))
+    def _pair_counters(self) -> Iterable["csc_array[np.float64]"]:
+        if self._cells.size * (len(self._groups) - 1) // 2 <= _MAX_KEPT_PAIRS:
+            return self._kept_pair_counters
+        return map(self._pair_counter, range(len(self._groups) - 1))
 
     @cached_property
     def _kept_pair_counters(self) -> list["csc_array[np.float64]"]:
-        return [self._pair_counter(position) for position in range(len(self._groups))]
+        return [self._pair_counter(position) for position in range(len(self._groups) - 1)]
 
     def _pair_counter(self, position: int) -> "csc_array[np.float64]":
-        """Counts pairs of a cell of one group and a cell of it or a later group."""
+        """Counts pairs of a cell of one group and a cell of a later group."""
         cells = self._groups[position].cells
-        n_later = self._n_cells - cells.start
-        offsets = (self._cells[:, position] - cells.start) * n_later - cells.start
-        return self._counter(
-            self._cells[:, position:] + offsets[:, None], (cells.stop - cells.start) * n_later
-        )
+        n_later = self._n_cells - cells.stop
+        offsets = (self._cells[position] - cells.start) * n_later - cells.stop
+        return self._counter(self._cells[position + 1 :], offsets, (cells.stop - cells.start) * n_later)
 
 
 def _merge(n_levels: Sequence[int], max_cells: int) -> list[slice]:

@@ -76,6 +76,8 @@ class Likelihood:
     weights: Floats
     penalty: Floats | None
     firth: bool = False
+    known_inverse: Floats | None = None
+    """For a single weighting: an inverse information to use in place of computing each one."""
 
     def take(self, members: Integers | Booleans) -> "Likelihood":
         """The same objective for some of the weightings."""
@@ -95,20 +97,23 @@ class Likelihood:
     def at(self, theta: Floats) -> Point:
         """Value, gradient and inverse information of every weighting."""
         risks, value = self.evaluate(self.log_odds(theta))
-        information = self._information(risks)
         # Summing residuals, not observed and expected counts apart, keeps large cohorts precise.
         residuals = self.in_class - risks
-        pull = np.zeros_like(theta)
+        inverse = self.known_inverse
+        if inverse is None:
+            information = self._information(risks)
+            inverse = invert(information)
+            if self.firth:
+                value += np.linalg.slogdet(information)[1] / 2
+                covariances = score_covariances(self.design, inverse, len(risks))
+                residuals += risks * _firth_adjustment(risks, covariances)
+        residuals *= self.weights
+        gradient = self.design.totals(residuals).reshape(theta.shape)
         if self.penalty is not None:
             pull = (self.penalty @ theta[:, :, None])[:, :, 0]
             value -= np.vecdot(theta, pull) / 2
-            information += self.penalty
-        inverse = invert(information)
-        if self.firth:
-            value += np.linalg.slogdet(information)[1] / 2
-            residuals += risks * _firth_adjustment(risks, score_covariances(self.design, inverse, len(risks)))
-        residuals *= self.weights
-        return Point(value, self.design.totals(residuals).reshape(theta.shape) - pull, inverse)
+            gradient -= pull
+        return Point(value, gradient, inverse)
 
     def evaluate(self, log_odds: Floats) -> tuple[Floats, Floats]:
         """Risks (C, n, B) at `log_odds`, and the log likelihood (B,) without any penalty."""
@@ -118,7 +123,7 @@ class Likelihood:
         return risks, -np.einsum("nb,nb->b", self.weights, losses)
 
     def _information(self, risks: Floats) -> Floats:
-        """Σ w (diag p − p pᵀ) ⊗ x xᵀ."""
+        """Σ w (diag p − p pᵀ) ⊗ x xᵀ + P."""
         pairs, size = class_pairs(len(risks)), self.design.n_parameters
         expected = risks * self.weights
         variances = np.empty((len(pairs), *self.weights.shape))
@@ -129,7 +134,8 @@ class Likelihood:
         information = np.empty((len(blocks), len(risks), size, len(risks), size))
         for position, (a, b) in enumerate(pairs):
             information[:, a, :, b] = information[:, b, :, a] = blocks[:, position]
-        return information.reshape(len(blocks), len(risks) * size, -1)
+        matrices = information.reshape(len(blocks), len(risks) * size, -1)
+        return matrices if self.penalty is None else matrices + self.penalty
 
 
 def _firth_adjustment(risks: Floats, covariances: Floats) -> Floats:

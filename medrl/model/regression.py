@@ -11,6 +11,7 @@ from medrl.model.fit import Estimator, Fit, Ridge
 from medrl.model.sample import Sample
 from medrl.model.separation import Separation, lacks_a_class
 from medrl.model.solver import Estimates, Problem, solve, solve_ridge
+from medrl.model.start import starting_point
 
 
 def fit_regression(sample: Sample, *, ridge: bool | float = False) -> Fit:
@@ -26,7 +27,7 @@ def fit_regression(sample: Sample, *, ridge: bool | float = False) -> Fit:
         assert estimates.strengths is not None
         penalty = Ridge(float(estimates.strengths[0]), tuned=ridge is True)
     else:
-        estimates = solve(problem, problem.null_model(), 1e-9)
+        estimates = solve(problem, starting_point(problem), 1e-9)
     if not estimates.converged[0]:
         raise FitError("The fit did not converge. Merge rare levels, leave variables out, or use --ridge.")
 

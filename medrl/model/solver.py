@@ -20,19 +20,21 @@ _MAX_ITERATIONS = 500
 
 @dataclass(frozen=True)
 class Problem:
-    """B weightings of a sample, with their counts (B, K, m) and aliased directions (B, r, p)."""
+    """B weightings of a sample, with their counts (B, K, m), Xᵀ W X and aliased directions (B, r, p)."""
 
     sample: Sample
     likelihood: Likelihood
     counts: Floats
+    gram: Floats
     aliased: Floats | None
 
     @classmethod
     def of(cls, sample: Sample, weights: Floats) -> "Problem":
         design, counts = sample.design, sample.counts(weights)
-        aliased = aliased_directions(design, weights)
+        gram = design.sandwich(weights[None])[:, 0]
+        aliased = aliased_directions(gram)
         penalty = None if aliased is None else minimum_norm_penalty(aliased, sample.n_classes - 1)
-        return cls(sample, Likelihood(design, sample.in_class[1:], weights, penalty), counts, aliased)
+        return cls(sample, Likelihood(design, sample.in_class[1:], weights, penalty), counts, gram, aliased)
 
     @property
     def prevalence(self) -> Floats:
