@@ -4,6 +4,7 @@ Log odds come as (rows, n), one row per set of predictions, and all rows are sol
 """
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 from scipy.special import expit, logit
@@ -58,30 +59,36 @@ class CalibrationCurve:
     """The share of patients in each of 50 equal steps of risk from 0 to 1."""
 
 
-def calibration_slopes(log_odds: Floats, event: Booleans) -> Coefficients:
-    """The maximum-likelihood b of logit P(event) = a + b × log odds."""
-    cases, controls = log_odds[:, event], log_odds[:, ~event]
-    overlap = (cases.min(axis=1) < controls.max(axis=1) - TIE) & (
-        controls.min(axis=1) < cases.max(axis=1) - TIE
+def calibration_slopes(log_odds: Floats, event: Booleans, weights: Floats | None = None) -> Coefficients:
+    """The maximum-likelihood b of logit P(event) = a + b × log odds, with patients weighted by row."""
+    weights = np.ones_like(log_odds) if weights is None else weights
+    drawn = np.where(weights > 0, log_odds, np.nan)
+    cases, controls = drawn[:, event], drawn[:, ~event]
+    # The maximum exists if, and only if, the two classes overlap.
+    gaps = (
+        np.nanmax(one, axis=1) - np.nanmin(other, axis=1) for one, other in permutations((cases, controls))
     )
+    overlap = np.minimum(*gaps) > TIE
     values, variances = np.full((2, len(log_odds)), np.nan)
     if overlap.any():
-        found = _solve_slopes(log_odds[overlap], event)
+        found = _solve_slopes(log_odds[overlap], event, weights[overlap])
         values[overlap], variances[overlap] = found.values, found.variances
     return Coefficients(values, variances)
 
 
-def _solve_slopes(log_odds: Floats, event: Booleans) -> Coefficients:
+def _solve_slopes(log_odds: Floats, event: Booleans, weights: Floats) -> Coefficients:
     spread = log_odds.std(axis=1)
     x = (log_odds - log_odds.mean(axis=1, keepdims=True)) / spread[:, None]
-    x_squared, n_events, event_sum = x * x, event.sum(), x @ event.astype(float)
+    # Each patient's weight times 1, x and x²: the score and the information are sums of these.
+    powers = np.stack([weights, weights * x, weights * x * x], axis=1)
+    observed = (powers[:, :2] @ event.astype(float)).T
     # From b = 1 Newton diverges on the extreme risks of an overfitted model. From b = 0 it does not.
-    a, b = np.full(len(x), logit(event.mean())), np.zeros(len(x))
+    a, b = logit(observed[0] / weights.sum(axis=1)), np.zeros(len(x))
     for _ in range(MAX_STEPS):
-        risk = expit(a[:, None] + b[:, None] * x)
-        weight = risk * (1 - risk)
-        g_a, g_b = n_events - risk.sum(axis=1), event_sum - np.vecdot(risk, x)
-        h_aa, h_ab, h_bb = weight.sum(axis=1), np.vecdot(weight, x), np.vecdot(weight, x_squared)
+        # The logistic function, by way of tanh, which NumPy computes several times faster.
+        risk = 0.5 + 0.5 * np.tanh(a[:, None] / 2 + b[:, None] / 2 * x)
+        g_a, g_b = observed - np.vecdot(powers[:, :2], risk[:, None]).T
+        h_aa, h_ab, h_bb = np.vecdot(powers, (risk * (1 - risk))[:, None]).T
         determinant = h_aa * h_bb - h_ab**2
         determinant[determinant <= 0] = np.nan
         step_a, step_b = (h_bb * g_a - h_ab * g_b) / determinant, (h_aa * g_b - h_ab * g_a) / determinant
@@ -107,7 +114,8 @@ def calibration_curve(risk: Floats, event: Booleans) -> CalibrationCurve:
     ranking = rank(risk.reshape(1, -1))
     tally = ranking.tally(np.tile(event, n_rows), 2)[:, 0] / n_rows
     values, counts, events = ranking.values[0], tally.sum(axis=0), tally[1]
-    predicted = np.unique(np.linspace(*np.quantile(risk, [0.01, 0.99]), N_CURVE_POINTS))
+    lowest, highest = np.quantile(risk, [0.01, 0.99])
+    predicted = np.unique(np.linspace(lowest, highest, N_CURVE_POINTS))
     return CalibrationCurve(
         groups=_groups(values, counts, events, int(np.clip(n // MIN_GROUP_SIZE, 2, N_GROUPS))),
         predicted=predicted,

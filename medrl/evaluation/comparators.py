@@ -114,8 +114,7 @@ def _compare_score(
     oriented = -values[None] if is_reversed else values[None]
     rival, cross_validated = measured(oriented), None
     if out_of_fold:
-        model = of_model(out_of_fold.predictions)
-        cross_validated = paired_test(model, rival, model.variance * out_of_fold.noise_share)
+        cross_validated = paired_test(of_model(out_of_fold.predictions), rival, out_of_fold.noise_share)
     return Comparator(
         name=score.name,
         kind=score.kind,
@@ -130,7 +129,7 @@ def _compare_score(
 
 
 def compare_models(cohort: Cohort, fit: Fit, validation: InternalValidation) -> Iterator[Comparator]:
-    """The model against naive Bayes on the same levels and, if any variable is binned, regression without bins."""
+    """The model against naive Bayes on the same levels and, if there are bins, regression without them."""
     yield _compare_model("naive bayes", partial(_naive_bayes, cohort), validation)
     if any(variable.binning for variable in cohort.schema.variables):
         logged = skewed_variables(cohort)
@@ -162,8 +161,9 @@ def _compare_model(
     direct, cross_validated = paired_test(validation.apparent.auc(), predictions.auc()), None
     if out_of_fold:
         predictions = _cross_validate(rival, out_of_fold.folds, outcome)
-        # Both sides learn from the same folds, so the variance that this adds cancels in the difference.
-        cross_validated = paired_test(out_of_fold.predictions.auc(), predictions.auc())
+        cross_validated = paired_test(
+            out_of_fold.predictions.auc(), predictions.auc(), out_of_fold.noise_share, rival_fitted=True
+        )
     return Comparator(
         name=kind,
         kind=kind,

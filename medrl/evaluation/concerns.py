@@ -33,9 +33,11 @@ ConcernKind = Literal[
     "worse-than-score",  # existing scores that beat the model
     "no-better-than-score",  # existing scores that the model is not shown to beat
     "binning-costs",  # value: the model's AUC; reference: that of regression on the unbinned values
+    "naive-bayes-better",  # value: the model's AUC; reference: that of naive Bayes on the same levels
     "separation",  # the variables of `Fit.separation`
     "aliasing",  # the variables of `Fit.aliasing`
     "informative-missingness",  # variables whose being missing predicts the outcome
+    "two-scales",  # variables whose values seem to be in two units
     "many-incomplete",  # value: patients left out for a missing or unusable value; reference: out of
     "accepted-shift",  # external; variables far from the training values
     "repeated-ids",  # value: ids that several patients share
@@ -49,7 +51,7 @@ ConcernKind = Literal[
     "cutoffs-crossed",
 ]
 
-MIN_SLOPE, SERIOUS_SLOPE = 0.9, 0.7
+MIN_SLOPE, SERIOUS_SLOPE = 0.9, 0.8
 SERIOUS_OPTIMISM = 0.05
 MIN_EVENTS_PER_PARAMETER = 10
 MIN_EXTERNAL_EVENTS = 100
@@ -130,6 +132,7 @@ def of_data(account: Account, schema: Schema, n_unscored: int = 0) -> Iterator[C
     named: dict[ConcernKind, list[str]] = {
         "leak": [leak.variable for leak in account.leaks],
         "informative-missingness": [found.variable for found in account.informative_missingness],
+        "two-scales": [found.variable for found in account.two_scales],
         "accepted-shift": list(account.accepted_shifts),
     }
     for kind, names in named.items():
@@ -146,19 +149,17 @@ def of_data(account: Account, schema: Schema, n_unscored: int = 0) -> Iterator[C
 
 
 def of_comparators(comparators: Sequence[Comparator]) -> Iterator[Concern]:
-    """Existing scores that do as well or better, and the cost of binning."""
+    """Existing scores that do as well or better, and simpler models that do better."""
     scores = [rival for rival in comparators if rival.kind in ("liver score", "column")]
     if better := tuple(rival.name for rival in scores if rival.verdict == "worse"):
         yield Concern("worse-than-score", True, better)
     if as_good := tuple(rival.name for rival in scores if rival.verdict == "no better"):
         yield Concern("no-better-than-score", names=as_good)
+    kinds: dict[str, ConcernKind] = {"unbinned": "binning-costs", "naive bayes": "naive-bayes-better"}
     for rival in comparators:
-        if (
-            rival.kind == "unbinned"
-            and rival.verdict == "worse"
-            and -rival.test.difference.value >= MIN_AUC_GAP
-        ):
-            yield Concern("binning-costs", value=rival.test.model.value, reference=rival.test.rival.value)
+        test = rival.test
+        if rival.kind in kinds and rival.verdict == "worse" and -test.difference.value >= MIN_AUC_GAP:
+            yield Concern(kinds[rival.kind], value=test.model.value, reference=test.rival.value)
 
 
 def of_cutoffs(assessment: CutoffAssessment | None) -> Iterator[Concern]:
@@ -167,10 +168,11 @@ def of_cutoffs(assessment: CutoffAssessment | None) -> Iterator[Concern]:
         return
     table, cutoffs, settings = assessment.table, assessment.cutoffs, assessment.settings
     ruled_out, grey, ruled_in = table.rows
-    if not (table.npv and ruled_out.lr and table.npv.value >= MIN_NPV and ruled_out.lr.high < 1):
-        yield Concern("cannot-rule-out", value=table.npv and table.npv.value, reference=table.prevalence)
-    if not (table.ppv and ruled_in.lr and table.ppv.value >= MIN_PPV and ruled_in.lr.low > 1):
-        yield Concern("cannot-rule-in", value=table.ppv and table.ppv.value, reference=table.prevalence)
+    npv, ppv = (estimate.value if estimate else None for estimate in (table.npv, table.ppv))
+    if not (npv and npv >= MIN_NPV and ruled_out.lr and ruled_out.lr.high < 1):
+        yield Concern("cannot-rule-out", value=npv, reference=table.prevalence)
+    if not (ppv and ppv >= MIN_PPV and ruled_in.lr and ruled_in.lr.low > 1):
+        yield Concern("cannot-rule-in", value=ppv, reference=table.prevalence)
     if not cutoffs.rule_out_fixed and table.sensitivity.high < settings.sensitivity:
         yield Concern("sensitivity-missed", value=table.sensitivity.value, reference=settings.sensitivity)
     if not cutoffs.rule_in_fixed and table.specificity.high < settings.specificity:

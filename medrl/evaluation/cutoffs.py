@@ -22,6 +22,7 @@ class Thresholds:
 
     def zones(self, log_odds: Floats) -> Integers:
         """The index in `ZONES` of each of `log_odds` (rows, n)."""
+        log_odds = log_odds + TIE / 10
         return np.add(log_odds >= self.rule_out[:, None], log_odds >= self.rule_in[:, None], dtype=np.int8)
 
 
@@ -44,7 +45,7 @@ class CutoffRule:
         below = np.cumsum(tally, axis=2) / tally.sum(axis=2, keepdims=True)
         n_ruled_out = (below[1] <= 1 - settings.sensitivity + TIE).sum(axis=1)
         n_not_ruled_in = (below[0] < settings.specificity - TIE).sum(axis=1) + 1
-        present = tally.any(axis=0)
+        present = tally[0] + tally[1] > 0
         rule_out = self._fixed_or(settings.rule_out, _boundary(ranking.values, present, n_ruled_out))
         rule_in = self._fixed_or(settings.rule_in, _boundary(ranking.values, present, n_not_ruled_in))
         crossed = rule_out > rule_in
@@ -53,7 +54,11 @@ class CutoffRule:
         elif settings.rule_in is not None:
             rule_out[crossed] = rule_in[crossed]
         else:
-            rule_out[crossed] = rule_in[crossed] = (rule_out[crossed] + rule_in[crossed]) / 2
+            middle = (rule_out[crossed] + rule_in[crossed]) / 2
+            n_below = (ranking.values[crossed] < middle[:, None] - TIE).sum(axis=1)
+            rule_out[crossed] = rule_in[crossed] = _boundary(
+                ranking.values[crossed], present[crossed], n_below
+            )
         return Thresholds(rule_out, rule_in, crossed)
 
     def stored(self, thresholds: Thresholds) -> Cutoffs:

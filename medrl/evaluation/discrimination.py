@@ -79,13 +79,19 @@ def weighted_sum(parts: Sequence[Concordance], weights: Sequence[float], constan
     return Concordance(value, influence)
 
 
-def paired_test(model: Concordance, rival: Concordance, extra_variance: float = 0) -> PairedTest:
-    """DeLong's test. `extra_variance` is uncertainty in the model's value that placements do not show."""
+def paired_test(
+    model: Concordance, rival: Concordance, inflation: float = 0, *, rival_fitted: bool = False
+) -> PairedTest:
+    """DeLong's test.
+
+    For out-of-fold scores, `inflation` is the share by which refitting adds to the variance of whatever was
+    fitted: the model, and the rival too if `rival_fitted`.
+    """
     difference = weighted_sum([model, rival], [1, -1])
-    variance = difference.variance + extra_variance
+    variance = difference.variance + inflation * (difference if rival_fitted else model).variance
     return PairedTest(
-        model=wald(model.value, model.variance + extra_variance).clipped(),
-        rival=rival.estimate,
+        model=wald(model.value, model.variance * (1 + inflation)).clipped(),
+        rival=wald(rival.value, rival.variance * (1 + inflation * rival_fitted)).clipped(),
         difference=wald(difference.value, variance).clipped(-1, 1),
         p_value=two_sided_p(difference.value, variance),
     )

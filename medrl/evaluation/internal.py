@@ -12,8 +12,9 @@ from medrl.errors import FitError
 from medrl.evaluation.cutoffs import CutoffRule, Thresholds, count_zones
 from medrl.evaluation.estimates import Estimate, logit_wald, wilson
 from medrl.evaluation.measures import Predictions
+from medrl.evaluation.ranking import TIE
 from medrl.evaluation.resampling import Learner, Relearnt, batch_size, bootstrap_weights, stratified_folds
-from medrl.evaluation.scoreboard import Scoreboard, mean_metrics
+from medrl.evaluation.scoreboard import SLOPE, Scoreboard, mean_metrics
 from medrl.evaluation.stability import Stability, StabilityRecorder
 from medrl.model.fit import Fit
 from medrl.model.model import Model
@@ -36,11 +37,6 @@ class OutOfFold:
     folds: Integers
     """(repeats, n)."""
     noise_share: float
-    """The share of the apparent AUC above 0.5 that cross-validation takes away, from 0 to 1.
-
-    Each patient also trains the models that score the others, which DeLong's variance ignores. For a linear
-    score on many weak variables the true variance is DeLong's times one plus this share.
-    """
 
 
 @dataclass(frozen=True)
@@ -76,7 +72,7 @@ def validate_internally(cohort: Cohort, model: Model) -> InternalValidation:
 
     Risks are measured at the cohort's own prevalence, whatever the model's pre-test probability.
     """
-    validator = Validator(cohort, model.fit)
+    validator = _Validator(cohort, model.fit)
     apparent, settings = validator.uncorrected(), cohort.study.analysis
     if settings.bootstrap == 0:
         return apparent
@@ -90,6 +86,23 @@ def validate_internally(cohort: Cohort, model: Model) -> InternalValidation:
         stability=bootstrap.stability,
         corrected_zones=bootstrap.zones if validation.leading == "bootstrap" else crossed.zones,
     )
+
+
+def useful_repeats(n_patients: int) -> int:
+    """How many times to repeat a cross-validation."""
+    return int(np.clip(ENOUGH_PREDICTIONS // n_patients, 1, MAX_REPEATS))
+
+
+def noise_share(apparent_auc: float, cross_validated_auc: float) -> float:
+    """The share of the apparent AUC above 0.5 that cross-validation takes away, from 0 to 1.
+
+    Each patient also trains the models that score the others, which DeLong's variance ignores. For a linear
+    score on weak variables, the variance of a cross-validated AUC is DeLong's times one plus this share.
+    """
+    if cross_validated_auc <= 0.5:
+        return 1.0
+    lost = apparent_auc - cross_validated_auc
+    return lost / (apparent_auc - 0.5) if lost > 0 else 0.0
 
 
 def _reconcile(bootstrap: Resampled, crossed: Resampled, out_of_fold: OutOfFold) -> Validation:
@@ -117,7 +130,7 @@ def _reconcile(bootstrap: Resampled, crossed: Resampled, out_of_fold: OutOfFold)
     )
 
 
-class Validator:
+class _Validator:
     """The fitted model on its cohort, and the means to learn it again."""
 
     def __init__(self, cohort: Cohort, fit: Fit) -> None:
@@ -125,7 +138,6 @@ class Validator:
         self._event = cohort.outcome == 1
         self._learn, self._batch_size = Learner(cohort, fit), batch_size(cohort)
         self._apparent = self._scoreboard(fit.log_odds(cohort.patients.codes)[:, None])
-        self._accuracy = self._apparent.accuracy()
         prevalence = float(self._event.mean())
         self._rule = CutoffRule(
             cohort.study.cutoffs, prevalence, cohort.study.analysis.prevalence or prevalence
@@ -136,22 +148,18 @@ class Validator:
     def uncorrected(self) -> InternalValidation:
         """Apparent performance, and the cut-offs."""
         performance = Performance(
-            apparent=mean_metrics(self._accuracy, self._apparent.calibration()),
+            apparent=mean_metrics(self._apparent.table),
             validation=None,
             cutoffs=self._rule.stored(self._thresholds(self._apparent)) if self._binary else None,
         )
-        zones = count_zones(self._decisions, self._event)[0] if self._binary else None
+        zones = self._zone_counts() if self._binary else None
         return InternalValidation(performance, self._apparent.predictions, apparent_zones=zones)
 
     def bootstrap(self, n_resamples: int, seed: int) -> _Bootstrap:
-        """Apparent performance, less how much better each resample's model does on it than on the cohort.
-
-        Slope and intercept are those of the resamples' models on the cohort. For maximum likelihood that is
-        the same thing, and it stays finite where a model separates its own resample.
-        """
+        """Apparent performance, less how much better each model does on its resample than on the cohort."""
         recorder = StabilityRecorder(self._apparent.predictions, self._decisions)
         estimators: Counter[str] = Counter()
-        accuracy, calibration, zone_optimism = [], [], np.zeros((3, 2))
+        tables, zone_optimism = [], np.zeros((3, 2))
         with step("Bootstrap", n_resamples) as advance:
             for drawn in bootstrap_weights(self._outcome, n_resamples, seed, self._batch_size):
                 relearnt = self._learn(drawn)
@@ -161,22 +169,22 @@ class Validator:
                 estimators.update(_estimators_used(relearnt))
                 weights = drawn[relearnt.converged]
                 board = self._scoreboard(relearnt.predictions.log_odds[:, relearnt.converged])
-                accuracy.append(self._accuracy - (board.accuracy(weights) - board.accuracy()))
-                calibration.append(board.calibration())
+                tables.append(self._apparent.corrected(board, weights))
                 decisions = self._decide(board, weights)
                 recorder.add(board.predictions, decisions)
                 if self._binary:
                     zone_optimism += count_zones(decisions, self._event, weights - 1).sum(axis=0)
         if not estimators:
             raise FitError("No resample could be fitted. Merge rare levels, or use --ridge or --bootstrap 0.")
-        summary = _summarise(np.concatenate(accuracy), np.concatenate(calibration), estimators, n_resamples)
-        zones = self._less_optimism(zone_optimism / estimators.total()) if self._binary else None
+        summary = _summarise(np.concatenate(tables), estimators, n_resamples)
+        zone_optimism /= estimators.total()
+        zones = self._in_own_zones(self._zone_counts() - zone_optimism) if self._binary else None
         return _Bootstrap(summary, zones, recorder.result())
 
     def cross_validate(self, seed: int) -> _CrossValidation:
         """Performance of the out-of-fold predictions, pooled within each repeat and averaged over repeats."""
         n = len(self._outcome)
-        n_folds, n_repeats = min(N_FOLDS, n), int(np.clip(ENOUGH_PREDICTIONS // n, 1, MAX_REPEATS))
+        n_folds, n_repeats = min(N_FOLDS, n), useful_repeats(n)
         folds = stratified_folds(self._outcome, n_folds, n_repeats, seed)
         log_odds = np.empty((len(self._apparent.predictions.log_odds), n_repeats, n))
         zones = np.zeros((3, 2))
@@ -194,9 +202,10 @@ class Validator:
                     zones += count_zones(decisions, self._event, held_out / n_repeats).sum(axis=0)
                 advance(len(fold))
         board = self._scoreboard(log_odds)
-        summary = _summarise(board.accuracy(), board.calibration(), estimators, n_folds * n_repeats)
-        out_of_fold = OutOfFold(board.predictions, folds, self._noise_share(summary.metrics.auc))
-        return _CrossValidation(summary, zones if self._binary else None, out_of_fold)
+        summary = _summarise(board.table, estimators, n_folds * n_repeats)
+        share = noise_share(mean_metrics(self._apparent.table).auc, summary.metrics.auc)
+        out_of_fold = OutOfFold(board.predictions, folds, share)
+        return _CrossValidation(summary, self._in_own_zones(zones) if self._binary else None, out_of_fold)
 
     def _scoreboard(self, log_odds: Floats) -> Scoreboard:
         return Scoreboard(Predictions(log_odds, self._outcome), ordered=self._ordered)
@@ -211,28 +220,25 @@ class Validator:
             return self._thresholds(board, weights).zones(board.predictions.log_odds[0])
         return np.asarray(board.predictions.risk.argmax(axis=0))
 
-    def _less_optimism(self, optimism: Floats) -> Floats:
-        apparent = count_zones(self._decisions, self._event)[0]
-        # A zone that the model's own cut-offs leave empty stays so, whatever the resamples' did.
-        zones = np.maximum(apparent - optimism, 0) * apparent.any(axis=1, keepdims=True)
-        return np.asarray(zones * apparent.sum(axis=0) / zones.sum(axis=0))
+    def _zone_counts(self) -> Floats:
+        return np.asarray(count_zones(self._decisions, self._event)[0])
 
-    def _noise_share(self, cross_validated_auc: float) -> float:
-        apparent = float(self._accuracy[0, 0])
-        if cross_validated_auc <= 0.5:
-            return 1.0
-        return 0.0 if cross_validated_auc >= apparent else (apparent - cross_validated_auc) / (apparent - 0.5)
+    def _in_own_zones(self, expected: Floats) -> Floats:
+        """Expected counts (3, 2), confined to the zones that the fitted model's own cut-offs make."""
+        apparent = self._zone_counts()
+        zones = np.maximum(expected, TIE * apparent) * apparent.any(axis=1, keepdims=True)
+        return np.asarray(zones * apparent.sum(axis=0) / zones.sum(axis=0))
 
 
 def _estimators_used(relearnt: Relearnt) -> list[str]:
     return list(compress(relearnt.estimators, relearnt.converged))
 
 
-def _summarise(accuracy: Floats, calibration: Floats, estimators: Counter[str], n_refits: int) -> Resampled:
+def _summarise(table: Floats, estimators: Counter[str], n_refits: int) -> Resampled:
     return Resampled(
-        metrics=mean_metrics(accuracy, calibration),
+        metrics=mean_metrics(table),
         n_refits=n_refits,
         estimators=dict(sorted(estimators.items())),
         n_failed=n_refits - estimators.total(),
-        n_without_slope=int(np.isnan(calibration[:, 0]).sum()),
+        n_without_slope=int(np.isnan(table[:, SLOPE]).sum()),
     )

@@ -27,7 +27,8 @@ def nfs(
 ) -> Floats:
     """The NAFLD fibrosis score (Angulo 2007). `diabetes` includes impaired fasting glucose."""
     clinical = 0.037 * age + 0.094 * bmi + 1.13 * diabetes
-    return -1.675 + clinical + 0.99 * ast / _positive(alt) - 0.013 * platelets - 0.66 * albumin
+    laboratory = 0.99 * ast / _positive(alt) - 0.013 * platelets - 0.66 * albumin
+    return np.asarray(-1.675 + clinical + laboratory)
 
 
 def meld(bilirubin: Floats, inr: Floats, creatinine: Floats, dialysis: Floats | float = 0) -> Floats:
@@ -109,7 +110,7 @@ def _settled(values: Floats) -> Floats:
 
 def _points(score: Floats) -> Floats:
     """Halves go up, which `round` does not do."""
-    return np.minimum(np.floor(_settled(score) + 0.5), MAX_MELD)
+    return np.asarray(np.minimum(np.floor(_settled(score) + 0.5), MAX_MELD))
 
 
 def _band(values: Floats, low: float, high: float) -> Floats:

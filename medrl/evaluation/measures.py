@@ -59,10 +59,10 @@ class Predictions:
             log_odds: Floats = self.log_odds[0]
             return log_odds
         eps = np.finfo(float).eps
-        return logit(np.clip(self.risk[target], eps, 1 - eps))
+        return np.asarray(logit(np.clip(self.risk[target], eps, 1 - eps)))
 
     def squared_errors(self) -> Floats:
-        """Each patient's Brier score, (rows, n): the event's squared error, or the sum over several classes."""
+        """Each patient's Brier score, (rows, n): the event's squared error, or the sum over all classes."""
         classes = [1] if self.n_classes == 2 else range(self.n_classes)
         errors: Floats = np.sum([(self.risk[k] - (self.outcome == k)) ** 2 for k in classes], axis=0)
         return errors

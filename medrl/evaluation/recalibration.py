@@ -65,7 +65,7 @@ def _common_slope(log_odds: Floats, outcome: Integers) -> float:
         )
     if slope <= 0:
         raise InputError(
-            f"The calibration slope is {slope:.2f}: the model does not rank these patients better than chance, "
+            f"The calibration slope is {slope:.2f}: the model ranks these patients no better than chance, "
             "and recalibration cannot mend that. Fit a new model to them."
         )
     return slope

@@ -11,6 +11,8 @@ from medrl.evaluation.multiclass import expected_stage, stage_pairs
 from medrl.evaluation.ranking import Ranking, area, rank
 from medrl.model.performance import Metrics
 
+SLOPE = 3
+
 
 class Scoreboard:
     """Sorts each row of predictions once, then measures it under any weighting of the patients."""
@@ -34,13 +36,31 @@ class Scoreboard:
         obuchowski = self._obuchowski(weights) if self._staged else np.full_like(auc, np.nan)
         return np.column_stack([auc, np.average(self._errors, axis=1, weights=weights), obuchowski])
 
-    def calibration(self) -> Floats:
-        """Slope (NaN where it has no finite estimate) and intercept, (rows, 2)."""
-        by_class = [
-            (calibration_slopes(log_odds, event).values, calibration_intercepts(log_odds, event).values)
-            for log_odds, event in zip(self._log_odds, self._events, strict=True)
-        ]
-        return np.asarray(np.mean(by_class, axis=0).T)
+    def slopes(self, weights: Floats | None = None) -> Floats:
+        """(rows,), NaN where a calibration slope has no finite estimate."""
+        pairs = zip(self._log_odds, self._events, strict=True)
+        return np.asarray(np.mean([calibration_slopes(*pair, weights).values for pair in pairs], axis=0))
+
+    def intercepts(self) -> Floats:
+        """(rows,): calibration in the large."""
+        pairs = zip(self._log_odds, self._events, strict=True)
+        return np.asarray(np.mean([calibration_intercepts(*pair).values for pair in pairs], axis=0))
+
+    @cached_property
+    def table(self) -> Floats:
+        """(rows, 5): the columns of `accuracy`, then slope and intercept."""
+        return np.column_stack([self.accuracy(), self.slopes(), self.intercepts()])
+
+    def corrected(self, resampled: "Scoreboard", weights: Floats) -> Floats:
+        """This one-row table, less the optimism of each row of `resampled`, which was fitted to `weights`.
+
+        A slope is a scale factor, so its optimism is a ratio: a difference has no bound where a penalised
+        model all but separates its resample. Under maximum likelihood the two agree. Every estimator gives
+        its own patients an intercept of zero.
+        """
+        accuracy = self.table[:, :SLOPE] - (resampled.accuracy(weights) - resampled.accuracy())
+        slopes = self.table[:, SLOPE] * resampled.slopes() / resampled.slopes(weights)
+        return np.column_stack([accuracy, slopes, resampled.intercepts()])
 
     @cached_property
     def _stage_ranking(self) -> Ranking:
@@ -56,14 +76,14 @@ class Scoreboard:
         return np.asarray(1 - np.sum(losses, axis=0))
 
 
-def mean_metrics(accuracy: Floats, calibration: Floats) -> Metrics:
-    """The means over the rows of a scoreboard's two results."""
-    auc, brier, obuchowski = accuracy.mean(axis=0)
-    slopes = calibration[~np.isnan(calibration[:, 0]), 0]
+def mean_metrics(table: Floats) -> Metrics:
+    """The means over the rows of a scoreboard's table."""
+    auc, brier, obuchowski, _, intercept = table.mean(axis=0)
+    slopes = table[~np.isnan(table[:, SLOPE]), SLOPE]
     return Metrics(
         auc=min(auc, 1),
         brier=max(brier, 0),
         slope=slopes.mean() if len(slopes) else None,
-        intercept=calibration[:, 1].mean(),
+        intercept=intercept,
         obuchowski=None if np.isnan(obuchowski) else min(obuchowski, 1),
     )

@@ -38,7 +38,7 @@ def measured_values(cohort: Cohort, j: int) -> Floats:
 
 
 def skewed_variables(cohort: Cohort) -> tuple[int, ...]:
-    """The binned variables that are positive, and more symmetric on the log scale. The outcome plays no part."""
+    """The binned variables that are positive and more symmetric on the log scale, whatever the outcome."""
     skewed = []
     for j, variable in enumerate(cohort.schema.variables):
         if variable.binning:
