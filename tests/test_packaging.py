@@ -1,9 +1,13 @@
-"""The wheel holds every file of the three source folders, whether or not anybody listed it."""
+"""An installed medrl has all its files and all its libraries."""
 
+import ast
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -32,3 +36,29 @@ def test_the_wheel_holds_exactly_the_source_files(tmp_path):
     assert "Warning" not in result.stderr
     with zipfile.ZipFile(next((tmp_path / "dist").glob("*.whl"))) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
+
+
+def imported_modules(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module
+
+
+def project_name(requirement):
+    return re.match(r"[\w-]+", requirement)[0].lower().replace("_", "-")
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    requirements = project["dependencies"] + extras["stats"] + extras["parquet"] + extras["dask"]
+    # pydantic pins its own core.
+    declared = {*map(project_name, requirements), "pydantic-core"}
+    sources = [path for folder in SHIPPED_AS for path in (ROOT / folder).rglob("*.py")]
+    modules = {module.partition(".")[0] for path in sources for module in imported_modules(path)}
+
+    providers = packages_distributions()
+    libraries = modules - sys.stdlib_module_names - {"medrl"}
+    assert {name for name in libraries if declared.isdisjoint(map(project_name, providers[name]))} == set()

@@ -2,8 +2,6 @@
 
 from collections.abc import Generator, Iterable
 
-from joblib import cpu_count
-
 from medrl.report.batch.cluster import run_on_cluster
 from medrl.report.batch.options import BatchOptions
 from medrl.report.batch.pool import run_in_processes
@@ -19,6 +17,10 @@ def dispatch(
     """On the cluster if there is one, in worker processes if there is enough to do, and otherwise here."""
     if options.scheduler and n_tasks:
         return run_on_cluster(render, tasks, options.scheduler)
-    # joblib's count heeds a container's quota and the process's affinity, which os.cpu_count ignores.
-    n_workers = min(options.jobs or cpu_count(), n_tasks // _WORTH_A_WORKER[options.format])
-    return run_in_processes(render, tasks, n_workers) if n_workers else run_here(render, tasks)
+    n_worthwhile = n_tasks // _WORTH_A_WORKER[options.format]
+    if n_worthwhile == 0:
+        return run_here(render, tasks)
+    # Unlike os.cpu_count, this one heeds a container's quota and the process's affinity.
+    from joblib import cpu_count
+
+    return run_in_processes(render, tasks, min(options.jobs or cpu_count(), n_worthwhile))
