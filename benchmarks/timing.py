@@ -33,7 +33,30 @@ def best_time(call: Callable[[], object], budget: float = 2.0) -> float:
     return min(times)
 
 
+MEDRL = Path(sys.executable).with_name("medrl")
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+megabyte = 1e6 if sys.platform == "darwin" else 1e6 / 1024
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / megabyte)
+"""
+
+
 def run_medrl(*arguments: object) -> None:
     """Run the installed command in a new process."""
-    command = [str(Path(sys.executable).with_name("medrl")), *map(str, arguments)]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run([MEDRL, *map(str, arguments)], check=True, capture_output=True)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Wall time and peak memory."""
+
+    seconds: float
+    megabytes: float
+
+
+def cost_of(*command: object) -> Cost:
+    """Run a command from a small process, since a child starts with its parent's peak memory."""
+    measure = [sys.executable, "-c", _MEASURE, *map(str, command)]
+    return Cost(*map(float, subprocess.run(measure, check=True, stdout=subprocess.PIPE).stdout.split()))

@@ -88,7 +88,9 @@ def compare(
     study: StudyFile = None,
     question: Question,
     folds: Annotated[int, Option(metavar="N", help="Folds of the cross-validation.")] = 5,
-    repeats: Annotated[int, Option(metavar="N", help="Times that it is repeated.")] = 5,
+    repeats: Annotated[
+        int | None, Option(metavar="N", help="Times that it is repeated.  [default: 10, or fewer if large]")
+    ] = None,
     estimation: Estimation,
     look: Look,
     reading: Reading,
@@ -103,7 +105,7 @@ def compare(
         presentation=look.presentation(),
         **(question.options() | estimation.options()),
     )
-    print(result)
+    summaries.show_comparison(result.comparison)
     summaries.show_report(out)
 
 

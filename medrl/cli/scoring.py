@@ -137,3 +137,7 @@ def validate(
     )
     summaries.show_external(result.assessment)
     summaries.show_report(out, len(result.assessment.concerns))
+    if result.recalibrated:
+        print(
+            f"The recalibrated model is {out / 'recalibrated_model.json'}. It has not been validated itself."
+        )

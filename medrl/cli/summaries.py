@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from medrl.cohort.account import Account
+    from medrl.evaluation.comparison import Comparison
+    from medrl.evaluation.estimates import Estimate
     from medrl.evaluation.external import ExternalAssessment
     from medrl.model.explanation import Explanation
     from medrl.model.model import Model
@@ -56,11 +58,15 @@ def show_predictions(explanation: "Explanation") -> None:
 
 def show_external(assessment: "ExternalAssessment") -> None:
     """Performance on another cohort."""
-    auc = assessment.measures.auc
     show_pairs(
         ("Patients", f"{assessment.n} scored, {assessment.n_incomplete} incomplete"),
-        ("AUC", f"{auc.value:.3f} (95% CI {auc.low:.3f} to {auc.high:.3f})"),
+        ("AUC", _estimate(assessment.measures.auc)),
     )
+
+
+def show_comparison(comparison: "Comparison") -> None:
+    """Each classifier's cross-validated AUC, the highest first."""
+    show_pairs(("Classifier", "AUC"), *((entry.name, _estimate(entry.auc)) for entry in comparison.entries))
 
 
 def show_report(folder: Path, n_concerns: int = 0) -> None:
@@ -112,6 +118,10 @@ def _performance_lines(performance: "Performance") -> Iterator[Line]:
             "Calibration",
             f"corrected slope {validation.corrected.slope:.2f} (1 is ideal; less is overfitted)",
         )
+
+
+def _estimate(estimate: "Estimate") -> str:
+    return f"{estimate.value:.3f} (95% CI {estimate.low:.3f} to {estimate.high:.3f})"
 
 
 def _printable(text: str) -> str:

@@ -17,6 +17,7 @@ from medrl.cohort.schema import Schema
 from medrl.cohort.stored import Stored
 from medrl.cohort.study import Study
 from medrl.errors import InputError
+from medrl.model.encoding import level_spans
 from medrl.model.fit import Estimator, Fit, Ridge
 from medrl.model.model import Model, Provenance, Recalibration
 from medrl.model.performance import Performance
@@ -64,6 +65,10 @@ class _ModelFile(Stored):
         ]
         if any([len(row) for row in rows] != [n_columns] * n_rows for rows, (n_rows, n_columns) in expected):
             raise ValueError("the estimates do not match the schema")
+        counts = np.array(estimates.counts)
+        totals = [counts[:, span].sum(axis=1) for span in level_spans(n_levels)]
+        if not (counts[:, 0].all() and counts.sum(axis=0).all() and np.equal(totals, counts[:, 0]).all()):
+            raise ValueError("the counts do not add up")
         return self
 
 

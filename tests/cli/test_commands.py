@@ -1,0 +1,97 @@
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import get_args, get_type_hints
+
+import pytest
+
+import medrl
+from medrl.cli.app import main
+from medrl.cli.options import Scoring
+from medrl.cohort.settings import Convention
+
+PBC, STUDY = medrl.sample_path("pbc.csv"), medrl.sample_path("pbc.toml")
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command in an empty folder, and returns its status and what it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["medrl", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, capsys.readouterr()
+
+    return run
+
+
+def test_fit_and_predict_print_the_event_and_the_flag(run):
+    status, printed = run("fit", PBC, "--study", STUDY, "--bootstrap", 50, "--convention", "controls")
+    assert (status, printed.err) == (0, "")
+    assert all(
+        words in printed.out for words in ("stage = 4", "0.795 apparent", "affine family", "'controls'")
+    )
+    status, printed = run("predict", "model.json", PBC, "--convention", "centred")
+    assert (status, printed.err) == (0, "")
+    assert all(words in printed.out for words in ("405 of 418", "affine family", "'centred'"))
+
+
+def test_fit_names_separation_and_aliasing(run):
+    _, printed = run("fit", PBC, "--outcome", "stage", "--positive", 4, "--bootstrap", 0)
+    assert "Firth, because of separation at" in printed.out
+    assert "hepato = missing, spiders = missing" in printed.out
+
+
+@pytest.mark.parametrize("command", ["fit", "report", "compare", "init"])
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "data.csv"),
+        ("a,b\n1,0\n2,1\n", "no column 'y'"),
+        ("a,y\n1,1\n2,1\n", "one"),
+        ("a,y\n", "no rows"),
+    ],
+)
+def test_bad_data_give_one_message_and_no_output(run, command, content, message):
+    if content:
+        Path("data.csv").write_text(content)
+    status, printed = run(command, "data.csv", "--outcome", "y", "--out", "out")
+    assert (status, printed.out, printed.err.count("\n")) == (2, "", 1)
+    assert message in printed.err
+    assert {path.name for path in Path().iterdir()} <= {"data.csv"}
+
+
+@pytest.mark.parametrize("command", ["predict", "patients", "site", "validate"])
+def test_a_damaged_model_gives_one_message_and_no_output(run, command):
+    Path("model.json").write_text('{"format": "medrl mo')
+    status, printed = run(command, "model.json", PBC, "--out", "out")
+    assert (status, printed.out, printed.err.count("\n")) == (2, "", 1)
+    assert "damaged" in printed.err
+    assert not Path("out").exists()
+
+
+def test_the_options_offer_every_convention():
+    assert get_args(get_args(get_type_hints(Scoring)["convention"])[0]) == get_args(Convention)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numpy", "pydantic"}),
+        (["fit", PBC, "--study", STUDY], {"sklearn", "matplotlib", "weasyprint", "scipy.stats"}),
+    ],
+)
+def test_the_installed_command_loads_only_what_it_uses(arguments, unwanted, tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "medrl", *arguments]
+    imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    modules = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "typer" in modules
+    assert not modules & unwanted
+
+
+def test_every_public_name_exists():
+    assert all(getattr(medrl, name) for name in medrl.__all__)
