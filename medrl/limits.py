@@ -33,7 +33,11 @@ SHEET_CELLS = Limit(
     "cells",
     "Delete stray cells far below or to the right of the table, or save the sheet as CSV.",
 )
-CELL_CHARACTERS = Limit(100_000, "characters in one cell", "Look for a quotation mark that is never closed.")
+LINE_CHARACTERS = Limit(
+    5_000_000, "characters in one line", "Check that this is a table, with one patient a line."
+)
+# The csv module's own limit.
+CELL_CHARACTERS = Limit(131_072, "characters in one cell", "Look for a quotation mark that is never closed.")
 LEVELS = Limit(100, "levels", "Merge levels or set cuts in the study file, or exclude the column.")
 CLASSES = Limit(20, "classes", "Check that this is the outcome column, or name the event with --positive.")
 PARAMETERS = Limit(2_000, "parameters", "Exclude columns, merge levels or use fewer bins.")

@@ -60,7 +60,7 @@ class SortedValues:
 
     def totals(self, text_weights: Integers | Floats) -> Floats:
         """The weight of each of `values`, given that of each text."""
-        return np.bincount(self.places, text_weights, len(self.values) + 1)[:-1]
+        return np.asarray(np.bincount(self.places, text_weights, len(self.values) + 1)[:-1], dtype=float)
 
     def cuts(self, totals: Integers | Floats) -> list[float]:
         """Cuts closed on the left, where each value has its weight in `totals`. No bin is empty."""

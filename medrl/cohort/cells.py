@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum
@@ -10,7 +10,7 @@ from enum import IntEnum
 import numpy as np
 
 from medrl.arrays import Booleans, Floats, Integers
-from medrl.cohort.table import Column, DecimalMark
+from medrl.cohort.table import Column, DecimalMark, Texts
 from medrl.cohort.text import fold
 
 MISSING_TOKENS = frozenset(
@@ -53,7 +53,9 @@ BOUNDS = {
     ">": Kind.ABOVE,
 }
 _DECORATED = re.compile(r"(<=|>=|[<>≤≥])? ?([+-]?) ?([0-9.,][0-9.,' ]{0,60}?)(e[+-]?[0-9]{1,3})? ?%?")
-_SPACES_AND_MINUS = str.maketrans("\u00a0\u202f\u2009−–’", "   --'")
+_LONGEST_NUMBER = 60
+# Other spaces, minus signs and full-width characters. Superscripts stay: 10⁹ is not 109.
+_TO_ASCII = str.maketrans("\u00a0\u202f\u2009−–’０１２３４５６７８９．，", "   --'0123456789.,")
 
 
 def _digits_pattern(mark: str, grouping: str) -> re.Pattern[str]:
@@ -77,17 +79,15 @@ class Number:
         """The decimal mark that this spelling proves, if any."""
         return "," if math.isnan(self.with_point) else "." if math.isnan(self.with_comma) else None
 
-    def value(self, decimal: DecimalMark | None) -> float:
-        """The value, where `decimal` settles a spelling such as 1,234. NaN if nothing does."""
-        if self.with_point == self.with_comma:
-            return self.with_point
-        mark = self.mark or decimal
-        return math.nan if mark is None else self.with_point if mark == "." else self.with_comma
+    @property
+    def value(self) -> float:
+        """The value, taking a point for the decimal mark where either would do."""
+        return self.with_comma if math.isnan(self.with_point) else self.with_point
 
 
 def parse_number(text: str) -> Number | None:
     """Read `2.4`, `2,4`, `1 234,5`, `1e3`, `45%` or `<0.3`. None for anything else."""
-    match = _DECORATED.fullmatch(text.translate(_SPACES_AND_MINUS).strip().lower())
+    match = _DECORATED.fullmatch(text.translate(_TO_ASCII).strip().lower())
     if not match:
         return None
     bound, sign, digits, exponent = match.groups("")
@@ -145,15 +145,60 @@ class Numbers:
         return least, most
 
 
-def read_numbers(column: Column, decimal: DecimalMark | None, missing: Iterable[str] = ()) -> Numbers:
-    """Read each distinct text of `column`, in a file whose decimal mark is `decimal`."""
-    texts = column.texts.tolist()
-    values, kinds = np.full(len(texts), np.nan), np.full(len(texts), Kind.TEXT, dtype=np.int8)
+def read_numbers(column: Column, decimal: DecimalMark | None, missing: Sequence[str] = ()) -> Numbers:
+    """Read each distinct text of `column`, in a file whose decimal mark is `decimal` if that is known."""
+    texts = column.texts
+    with_point, with_comma = _read_plain(texts)
+    kinds = np.full(len(texts), Kind.EXACT, dtype=np.int8)
     tokens = MISSING_TOKENS | NO_NUMBER_TOKENS | set(map(level_key, missing))
-    for place, text in enumerate(texts):
+    others = np.flatnonzero(np.isnan(with_point) & np.isnan(with_comma))
+    for place, text in zip(others.tolist(), texts[others].tolist(), strict=True):
         if level_key(text) in tokens:
             kinds[place] = Kind.MISSING
         elif number := parse_number(text):
-            values[place] = number.value(decimal or ".")
-            kinds[place] = number.kind
-    return Numbers(values, kinds)
+            kinds[place], with_point[place], with_comma[place] = (
+                number.kind,
+                number.with_point,
+                number.with_comma,
+            )
+        else:
+            kinds[place] = Kind.TEXT
+    values = _settled(with_point, with_comma, decimal, column.typed)
+    kinds[np.isnan(values) & (kinds < Kind.MISSING)] = Kind.AMBIGUOUS
+    codes = [number.value for number in map(parse_number, missing) if number and number.kind == Kind.EXACT]
+    return Numbers(values, kinds).without(np.isin(values, codes) & (kinds == Kind.EXACT))
+
+
+def _read_plain(texts: Texts) -> tuple[Floats, Floats]:
+    """What `parse_number` gives for the texts such as `-12`, `2.4` and `2,4`, all at once. NaN for others."""
+    negative = np.strings.startswith(texts, "-")
+    unsigned = np.strings.lstrip(texts, "-") if negative.any() else texts
+    marks, lengths = np.strings.strip(unsigned, "0123456789"), np.strings.str_len(unsigned)
+    has_point, has_comma = marks == ".", marks == ","
+    has_mark = has_point | has_comma
+    plain = (has_mark | (marks == "")) & (lengths > has_mark) & (lengths < _LONGEST_NUMBER)
+    plain &= np.strings.str_len(texts) == lengths + negative
+    values = np.full(len(texts), np.nan)
+    np.copyto(
+        values, np.strings.replace(texts, ",", ".") if has_comma.any() else texts, "unsafe", where=plain
+    )
+    groups = has_mark & (lengths >= 5) & (lengths <= 7) & (np.strings.find(unsigned, marks) == lengths - 4)
+    groups[groups] = ~np.strings.startswith(unsigned[groups], "0")
+    grouped = np.where(groups, np.round(values * 1000), np.nan)
+    return np.where(has_comma, grouped, values), np.where(has_point, grouped, values)
+
+
+def _settled(with_point: Floats, with_comma: Floats, decimal: DecimalMark | None, typed: bool) -> Floats:
+    """Each number's one value, or NaN. `1,234` takes the decimal mark of its column, else of its file."""
+    no_point, no_comma = np.isnan(with_point), np.isnan(with_comma)
+    values = np.where(no_point, with_comma, with_point)
+    open_to_doubt = ~no_point & ~no_comma & (with_point != with_comma)
+    shows_point, shows_comma = (no_comma & ~no_point).any(), (no_point & ~no_comma).any()
+    mark = decimal if shows_point == shows_comma else "." if shows_point else ","
+    if mark == ".":
+        return values
+    # With nothing to go by, 1.234 is a decimal, unless whole numbers such as 950 stand beside it.
+    if typed or not (mark or shows_comma or (np.abs(values[~open_to_doubt]) >= 100).any()):
+        open_to_doubt &= np.abs(with_point) > np.abs(with_comma)
+    values[open_to_doubt] = with_comma[open_to_doubt] if mark else np.nan
+    return values

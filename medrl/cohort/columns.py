@@ -24,17 +24,35 @@ _POSITIVE_CODES = (999, 999.9, 9999, 99999, 999999)
 
 @dataclass(frozen=True, eq=False)
 class ReadColumn:
-    """Every array here has one entry for each distinct text of the column."""
+    """Every array here has one entry for each distinct text. Nothing is worked out until it is needed."""
 
     table: Table
     column: Column
     settings: VariableSettings
     n_bins: int
-    numbers: Numbers
-    """With the numbers outside the study's range read as missing."""
-    out_of_range: Booleans
-    missing_tokens: tuple[str, ...]
-    """The study's own, and any number that is plainly a code for a missing value."""
+
+    @cached_property
+    def _written(self) -> Numbers:
+        return read_numbers(self.column, self.table.source.decimal, self.settings.missing)
+
+    @cached_property
+    def _codes(self) -> list[float]:
+        return [] if self.settings.range or self.settings.is_categorical else _missing_codes(self._written)
+
+    @cached_property
+    def out_of_range(self) -> Booleans:
+        """Which texts are outside the study's range."""
+        return outside(self._written, self.settings.range or Range())
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        """The texts as numbers, with those outside the study's range read as missing."""
+        return self._written.without(self.out_of_range | np.isin(self._written.values, self._codes))
+
+    @property
+    def missing_tokens(self) -> tuple[str, ...]:
+        """The study's own, and any number that is plainly a code for a missing value."""
+        return (*self.settings.missing, *map(number_text, self._codes))
 
     @property
     def counts(self) -> Integers:
@@ -52,10 +70,9 @@ class ReadColumn:
         """Whether the column is to be cut into bins, and not taken as the names of levels."""
         if self.settings.is_binned or self.settings.is_categorical:
             return self.settings.is_binned
-        n_numbers = len(self.sorted_values.values) + np.count_nonzero(self.numbers.kinds == Kind.AMBIGUOUS)
-        return bool(
-            n_numbers > max(MOST_NUMBERS_AS_LEVELS, np.count_nonzero(self.numbers.kinds == Kind.TEXT))
-        )
+        n_of_kind = np.bincount(self.numbers.kinds, minlength=len(Kind)).tolist()
+        n_numbers = len(self.sorted_values.values) + n_of_kind[Kind.AMBIGUOUS]
+        return bool(n_numbers > max(MOST_NUMBERS_AS_LEVELS, n_of_kind[Kind.TEXT]))
 
     @cached_property
     def missing(self) -> Booleans:
@@ -70,7 +87,7 @@ class ReadColumn:
             *(cell for cells in settings.merge.values() for cell in cells),
         ]
         tokens = (missing_keys(keys) - set(map(level_key, named))) | set(map(level_key, self.missing_tokens))
-        return np.array([key in tokens for key in keys], dtype=bool) | self.out_of_range
+        return np.asarray(np.array([key in tokens for key in keys], dtype=bool) | self.out_of_range)
 
     def check_numeric(self) -> None:
         """Refuse a cell that is neither a number nor missing."""
@@ -83,16 +100,14 @@ class ReadColumn:
     def check_categorical(self) -> None:
         """Refuse a mistyped number among numbers, which must not pass for a level."""
         if not self.settings.is_categorical and self.numbers.known.any():
-            digits = [
-                re.fullmatch(r"[0-9.,]*[0-9][0-9.,]*", text.strip()) for text in self.column.texts.tolist()
-            ]
+            digits = [re.fullmatch(r"[0-9.,]*[0-9][0-9.,]*", text) for text in self.column.texts.tolist()]
             self._refuse_texts((self.numbers.kinds == Kind.TEXT) & np.array(digits, dtype=bool))
 
     def refuse(self, faulty: Booleans, complaint: str) -> None:
         """Stop at the first row that holds one of the `faulty` texts, if any does."""
         if faulty.any():
             row = int(np.argmax(faulty[self.column.codes]))
-            text = quoted(self.column.texts[self.column.codes[row]].strip())
+            text = quoted(self.column.texts[self.column.codes[row]])
             raise InputError(f"{self.table.locate(row, self.column)}: {text} {complaint}.")
 
     def _refuse_texts(self, faulty: Booleans) -> None:
@@ -112,14 +127,9 @@ def settings_of(table: Table, column: Column, study: Study) -> VariableSettings:
 
 
 def read_column(table: Table, column: Column, study: Study) -> ReadColumn:
-    """Read the distinct texts of `column` once."""
+    """`column` with its section of the study."""
     settings = settings_of(table, column, study)
-    numbers = read_numbers(column, table.source.decimal, settings.missing)
-    out_of_range = outside(numbers, settings.range or Range())
-    codes = [] if settings.range or settings.is_categorical else _missing_codes(numbers)
-    numbers = numbers.without(out_of_range | np.isin(numbers.values, codes))
-    tokens = (*settings.missing, *map(number_text, codes))
-    return ReadColumn(table, column, settings, settings.bins or study.bins, numbers, out_of_range, tokens)
+    return ReadColumn(table, column, settings, settings.bins or study.bins)
 
 
 def outside(numbers: Numbers, plausible: Range) -> Booleans:

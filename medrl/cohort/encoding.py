@@ -82,8 +82,8 @@ def patient_ids(table: Table, id_column: str | None) -> Texts:
     """The ids as written. Without an id column they are the data rows' numbers."""
     if id_column is None:
         return np.arange(1, table.n_rows + 1).astype(np.dtypes.StringDType())
-    column = table.column(id_column)
-    ids: Texts = np.strings.strip(column.texts)[column.codes]
-    blank = np.flatnonzero(ids == "")
-    ids[blank] = [f"row {row + 1}" for row in blank.tolist()]
+    ids = table.column(id_column).cells
+    if len(blank := np.flatnonzero(ids == "")):
+        ids = ids.copy()
+        ids[blank] = [f"row {row + 1}" for row in blank.tolist()]
     return ids

@@ -1,7 +1,5 @@
 """What in a cohort should worry a reader: leaks, telling gaps, mixed units and repeats."""
 
-from collections import Counter
-
 import numpy as np
 
 from medrl.arrays import Floats, Integers
@@ -96,17 +94,13 @@ def find_two_scales(read: ReadColumn) -> TwoScales | None:
         variable=read.column.name,
         n_low=int(totals[:split].sum()),
         n_high=int(totals[split:].sum()),
-        ratio=rounded(np.median(values[split:]) / np.median(values[:split]), 1),
+        ratio=rounded(float(np.median(values[split:]) / np.median(values[:split])), 1),
     )
 
 
 def count_missing_tokens(name: str, column: Column, missing: Integers) -> list[MissingToken]:
     """The patients who hold each of the texts at the places `missing`."""
-    if not len(missing):
-        return []
-    tally: Counter[str] = Counter()
-    for text, count in zip(column.texts[missing].tolist(), column.counts[missing].tolist(), strict=True):
-        tally[text.strip()] += count
+    tally = {column.texts[place]: int(column.counts[place]) for place in missing}
     return [MissingToken(variable=name, token=token, n_patients=tally[token]) for token in sorted(tally)]
 
 
@@ -115,11 +109,7 @@ def count_repeated_ids(table: Table, id_column: str | None) -> int:
     if id_column is None:
         return 0
     column = table.column(id_column)
-    texts, counts = np.strings.strip(column.texts), column.counts
-    if (texts != column.texts).any():
-        texts, places = np.unique(texts, return_inverse=True)
-        counts = np.bincount(places, counts)
-    return int(np.count_nonzero((counts > 1) & (texts != "")))
+    return int(np.count_nonzero(column.texts[column.counts > 1] != ""))
 
 
 def count_duplicate_rows(table: Table) -> int:

@@ -26,7 +26,7 @@ _Found = TypeVar("_Found")
 
 
 def learn_cohort(table: Table, study: Study) -> Cohort:
-    """Encode the patients of `table` who have an outcome. The order of its rows and columns changes no level."""
+    """Encode the patients of `table` who have an outcome. Row and column order change no level."""
     _check_names(table, study)
     outcome = learn_outcome(table, study.outcome)
     classified = classify(table, outcome.values, study.outcome)
@@ -75,7 +75,7 @@ def learn_cohort(table: Table, study: Study) -> Cohort:
 
 
 def choose_columns(table: Table, study: Study) -> tuple[list[ReadColumn], list[LeftOut]]:
-    """The candidate predictors, those that the study names first and the rest by name, and the other columns."""
+    """The candidate predictors, in the study's order and then by name, and the other columns."""
     reserved = [table.column(name) for name in (study.outcome.column, study.id) if name is not None]
     excluded = {column for name in study.exclude for column in table.matching(name)}
     named = [column for name in (*study.predictors, *study.variables) for column in table.matching(name)]
@@ -130,8 +130,8 @@ def _check_classes_remain(outcome: Outcome, classes: Integers, candidates: Seque
         )
         worst = listed(f"{quoted(name)} ({n_missing:,})" for n_missing, name in gaps[:3] if n_missing)
         raise InputError(
-            f"No patient of the class {quoted(outcome.classes[counts.argmin()])} has every value. Keep missing "
-            f"values as a level with --missing level, or exclude the columns with the most gaps: {worst}."
+            f"No patient of the class {quoted(outcome.classes[counts.argmin()])} has every value. Keep "
+            f"missing values as a level with --missing level, or exclude the columns with most gaps: {worst}."
         )
 
 

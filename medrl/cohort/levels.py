@@ -55,7 +55,7 @@ def parse_interval(text: str) -> tuple[float, float] | None:
             low, high = (float(ends[end].replace(",", ".").replace("∞", "inf")) for end in ("low", "high"))
             return (low, high) if low <= high else None
     number = parse_number(folded)
-    return (number.value("."), number.value(".")) if number else None
+    return (number.value, number.value) if number else None
 
 
 def alphanumeric_key(text: str) -> tuple[list[tuple[int, str]], str]:

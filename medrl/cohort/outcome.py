@@ -70,10 +70,10 @@ def learn_outcome(table: Table, settings: OutcomeSettings) -> Outcome:
     label = settings.label or column.name
     if not settings.multiclass:
         negative, positive = _split(values, settings, subject)
-        classes = (settings.negative_label or listed(negative), settings.positive_label or listed(positive))
-        if classes[0] == classes[1]:
-            raise InputError(f"{subject} has two classes called {quoted(classes[0])}. Change a label.")
-        return Outcome(column=column.name, label=label, classes=classes, spellings=(negative, positive))
+        names = (settings.negative_label or listed(negative), settings.positive_label or listed(positive))
+        if names[0] == names[1]:
+            raise InputError(f"{subject} has two classes called {quoted(names[0])}. Change a label.")
+        return Outcome(column=column.name, label=label, classes=names, spellings=(negative, positive))
     limits.CLASSES.check(len(values), subject)
     classes = settings.classes or tuple(value.name for value in values)
     ordered = (

@@ -40,7 +40,8 @@ def encode_patients(table: Table, schema: Schema, *, accept_shift: Sequence[str]
         options = " ".join(f"--accept-shift {quoted(name)}" for name in refused)
         raise InputError(
             f"{table.source.name} is far from the training cohort, as it would be in another unit or coding: "
-            f"{'; '.join(shifts[name] for name in refused)}. Convert the values or, if they are right, add {options}."
+            f"{'; '.join(shifts[name] for name in refused)}. "
+            f"Convert the values or, if they are right, add {options}."
         )
     patients = gather_patients(patient_ids(table, schema.id_column), encoded)
     return replace(patients, accepted_shifts=tuple(shifts))

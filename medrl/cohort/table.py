@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Union
 
 import numpy as np
 from numpy.dtypes import StringDType
@@ -18,7 +18,8 @@ from medrl.errors import InputError
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Texts: TypeAlias = np.ndarray[tuple[int, ...], StringDType]
+Texts: TypeAlias = np.ndarray[tuple[Any, ...], Any]
+"""An array of NumPy's StringDType."""
 DecimalMark = Literal[".", ","]
 Format = Literal["text", "workbook", "SPSS", "Stata", "SAS", "Parquet", "DataFrame"]
 
@@ -53,7 +54,7 @@ class Source(Stored):
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Row i holds `texts[codes[i]]`. An empty cell is the empty text."""
+    """Row i holds `texts[codes[i]]`. The texts are distinct and unpadded, and some row holds each."""
 
     name: str
     texts: Texts
@@ -62,11 +63,20 @@ class Column:
     """False where the header's cell is empty, and `name` only gives the column's place."""
     typed: bool = False
     """True where the file stores numbers as numbers, so that a point is always a decimal point."""
+    label: str | None = None
+    order: tuple[str, ...] = ()
+    """The order of the levels, where the file stores one."""
 
     @cached_property
     def counts(self) -> Integers:
         """The number of rows that hold each text."""
         return np.bincount(self.codes, minlength=len(self.texts))
+
+    @property
+    def cells(self) -> Texts:
+        """The text of each row. Not to be changed: it may be `texts` itself."""
+        in_order = len(self.texts) == len(self.codes) and (np.diff(self.codes) == 1).all()
+        return self.texts if in_order else self.texts[self.codes]
 
     def take(self, rows: Integers | slice) -> Self:
         """Some of the rows, with only the texts that they hold."""
@@ -115,7 +125,7 @@ class Table:
             raise InputError(f"{self.source.name} has no column {quoted(name)}. {hint}")
         if len(matches) > 1:
             raise InputError(
-                f"{self.source.name} has {len(matches)} columns called {quoted(name)}. Give each its own name."
+                f"{self.source.name} has {len(matches)} columns called {quoted(name)}. Rename one of them."
             )
         return matches[0]
 
@@ -123,10 +133,12 @@ class Table:
         """Some of the rows."""
         return replace(self, columns=tuple(c.take(rows) for c in self.columns), lines=self.lines[rows])
 
-    def locate(self, row: int, column: Column) -> str:
-        """Where a cell is, for a message."""
+    def locate(self, row: int, column: Column | None = None) -> str:
+        """Where a row or a cell is, for a message."""
         word = "line" if self.source.format == "text" else "row"
-        return f"{self.source.name}, {word} {self.lines[row]}, column {quoted(column.name)}"
+        return f"{self.source.name}, {word} {self.lines[row]}" + (
+            f", column {quoted(column.name)}" if column else ""
+        )
 
 
 Data: TypeAlias = Union[str, PathLike[str], "DataFrame", Table]

@@ -40,7 +40,7 @@ def learn_variable(read: ReadColumn) -> Variable | None:
         )
     return Variable(
         name=read.column.name,
-        label=settings.label or read.column.name,
+        label=settings.label or read.column.label or read.column.name,
         unit=settings.unit,
         levels=levels,
         missing_level=len(observed) if len(levels) > len(observed) else None,
@@ -64,8 +64,9 @@ def _learn_bins(read: ReadColumn) -> dict[str, Any]:
     )
     filled = np.unique(bin_of(ordered.values, wanted)).tolist()
     if settings.cuts and len(filled) == 1:
+        only = bins_between(wanted)[filled[0]].label
         raise InputError(
-            f"variables.{read.column.name}.cuts: every value is in the bin {bins_between(wanted)[filled[0]].label}. "
+            f"variables.{read.column.name}.cuts: every value is in the bin {only}. "
             "Check that the cuts are in the column's unit."
         )
     cuts = tuple(wanted[place - 1] for place in filled[1:])
@@ -109,9 +110,10 @@ def _learn_categories(read: ReadColumn) -> dict[str, Any]:
 
 
 def _in_order(read: ReadColumn, spellings: dict[str, list[str]]) -> list[str]:
-    """In the study's order, else in the order of the values behind the levels."""
+    """In the study's order, else in the file's own, else in that of the values behind the levels."""
     if not read.settings.levels:
-        return list(spellings)
+        stored = {level_key(cell): place for place, cell in enumerate(read.column.order)}
+        return sorted(spellings, key=lambda level: stored.get(level_key(spellings[level][0]), len(stored)))
     places = {level_key(cell): place for place, cell in enumerate(read.settings.levels)}
     ranks = {}
     for level, cells in spellings.items():

@@ -1,0 +1,184 @@
+"""The plain rows of a large CSV file, split and encoded without a Python object for each cell.
+
+A row is plain if it has the same number of cells as the first, none of them long, and no quotation mark but
+those around a whole cell. From the first block that has another kind, the csv module takes over.
+
+A cell of up to 8 bytes is one 64-bit word, and a longer one is several, so finding the distinct cells is
+finding distinct integers. NumPy and pandas release the interpreter for that, so blocks run in threads.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from numpy.dtypes import StringDType
+
+from medrl.arrays import Integers
+from medrl.cohort.formats.grid import check_size, distinct_column
+from medrl.cohort.table import Column, narrowed
+
+_BLOCK_BYTES = 1 << 20
+_LONGEST_CELL = 64
+_N_THREADS = min(4, os.cpu_count() or 1)
+_NEWLINE, _RETURN, _QUOTE, _SPACE = b'\n\r" '
+_FIRST_BYTES = np.array([(1 << 8 * n_bytes) - 1 for n_bytes in range(9)], dtype="<u8")
+_MIXER = 0x9E3779B97F4A7C15
+
+
+@dataclass(frozen=True, eq=False)
+class _Piece:
+    """Some rows of one column. Row i holds the cell `words[codes[i]]`."""
+
+    words: Integers
+    """(cells, words per cell), padded with zero bytes."""
+    codes: Integers
+
+
+@dataclass(frozen=True, eq=False)
+class PlainRows:
+    """The rows up to the byte `end`, as the pieces of each column."""
+
+    pieces: list[list[_Piece]]
+    n_rows: int
+    end: int
+
+    def followed_by(self, rest: Sequence[Column]) -> list[Column]:
+        """Whole columns, from these rows and then those of `rest`."""
+        if not self.n_rows:
+            return list(rest)
+        with ThreadPoolExecutor(_N_THREADS) as pool:
+            return list(pool.map(_joined, self.pieces, rest))
+
+
+def split_plain_rows(text: bytes, start: int, separator: str, names: Sequence[str], name: str) -> PlainRows:
+    """Encode the plain rows of the UTF-8 `text` from the byte `start` on."""
+    pieces: list[list[_Piece]] = [[] for _ in names]
+    n_rows, end = 0, start
+    blocks = list(_blocks(text, start))
+    pool = ThreadPoolExecutor(_N_THREADS)
+    try:
+        for block, split in zip(
+            blocks, pool.map(partial(_split, text, ord(separator), len(names)), blocks), strict=True
+        ):
+            if split is None:
+                break
+            n_rows, end = n_rows + len(split[0].codes), block.stop
+            check_size(n_rows, len(names), name)
+            for column, piece in zip(pieces, split, strict=True):
+                column.append(piece)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return PlainRows(pieces, n_rows, end)
+
+
+def _blocks(text: bytes, start: int) -> Iterator[range]:
+    """Runs of whole lines. The last few bytes are left, so that no word reaches beyond the text."""
+    while (
+        stop := text.rfind(b"\n", start, min(start + _BLOCK_BYTES, max(len(text) - _LONGEST_CELL - 8, 0))) + 1
+    ) > 0:
+        yield range(start, stop)
+        start = stop
+
+
+def _split(text: bytes, separator: int, width: int, block: range) -> list[_Piece] | None:
+    """Each column of a block, or None if some row is not plain."""
+    content = np.frombuffer(text, np.uint8, len(block), block.start)
+    is_newline, is_end = content == _NEWLINE, content == separator
+    n_rows = np.count_nonzero(is_newline)
+    has_quotes = text.find(b'"', block.start, block.stop) >= 0
+    if has_quotes:
+        is_quote = content == _QUOTE
+        is_end &= ~np.logical_xor.accumulate(is_quote)
+    is_end |= is_newline
+    ends = np.flatnonzero(is_end)
+    if len(ends) != n_rows * width or not is_newline[ends[width - 1 :: width]].all():
+        return None
+    starts = np.empty_like(ends)
+    starts[0] = 0
+    np.add(ends[:-1], 1, out=starts[1:])
+    if text.find(b"\r", block.start, block.stop) >= 0:
+        has_return = content[ends[width - 1 :: width] - 1] == _RETURN
+        if np.count_nonzero(has_return) != np.count_nonzero(content == _RETURN):
+            return None
+        ends[width - 1 :: width] -= has_return
+    if has_quotes:
+        enclosed = is_quote[starts] & is_quote[ends - 1] & (ends - starts > 1)
+        if 2 * np.count_nonzero(enclosed) != np.count_nonzero(is_quote):
+            return None
+        starts += enclosed
+        ends -= enclosed
+    lengths = np.subtract(ends, starts, out=ends)
+    if lengths.max() > _LONGEST_CELL:
+        return None
+    # The word that starts at each byte: the words overlap.
+    words = np.ndarray(len(block) + _LONGEST_CELL, "<u8", text, block.start, strides=(1,))
+    return [_piece(words, starts[j::width], lengths[j::width]) for j in range(width)]
+
+
+def _piece(words: Integers, starts: Integers, lengths: Integers) -> _Piece:
+    cells = [
+        words[starts + offset] & _FIRST_BYTES.take(lengths - offset, mode="clip")
+        for offset in range(0, max(lengths.max(), 1), 8)
+    ]
+    return _distinct(np.column_stack(cells))
+
+
+def _distinct(cells: Integers) -> _Piece:
+    """The distinct rows of `cells`, in order of appearance."""
+    if cells.shape[1] == 1:
+        codes, keys = pd.factorize(cells[:, 0], size_hint=1024)
+        return _Piece(keys[:, None], narrowed(codes, len(keys)))
+    digests = cells[:, 0].copy()
+    for words in cells.T[1:]:
+        digests = (digests ^ digests >> 32) * np.uint64(_MIXER) + words
+    ordered = np.sort(digests)
+    if (ordered[1:] != ordered[:-1]).all():
+        return _Piece(cells, narrowed(np.arange(len(cells)), len(cells)))
+    codes, keys = pd.factorize(digests)
+    distinct = np.empty((len(keys), cells.shape[1]), dtype=cells.dtype)
+    distinct[codes] = cells
+    if not np.array_equal(distinct.take(codes, axis=0), cells):
+        # Two cells share a digest.
+        distinct, codes = np.unique(cells, axis=0, return_inverse=True)
+    return _Piece(distinct, narrowed(codes, len(distinct)))
+
+
+def _joined(pieces: list[_Piece], rest: Column) -> Column:
+    """One column from its pieces, which are released, and the rows that follow them."""
+    rest_cells = [text.encode() for text in rest.texts.tolist()]
+    longest = max(map(len, rest_cells), default=0)
+    if longest > _LONGEST_CELL:
+        first = _merged(pieces, rest.name)
+        codes = np.concatenate([first.codes, rest.codes.astype(np.int32) + len(first.texts)])
+        return distinct_column(rest.name, np.concatenate([first.texts, rest.texts]), codes)
+    n_words = max(-(-longest // 8), 1)
+    pieces.append(
+        _Piece(np.array(rest_cells, f"S{8 * n_words}").view("<u8").reshape(-1, n_words), rest.codes)
+    )
+    return _merged(pieces, rest.name)
+
+
+def _merged(pieces: list[_Piece], name: str) -> Column:
+    n_words = max(piece.words.shape[1] for piece in pieces)
+    bounds = np.cumsum([0, *(len(piece.words) for piece in pieces)])
+    cells = np.zeros((bounds[-1], n_words), dtype="<u8")
+    for piece, start in zip(pieces, bounds, strict=False):
+        cells[start : start + len(piece.words), : piece.words.shape[1]] = piece.words
+    whole = _distinct(cells)
+    codes = np.concatenate(
+        [whole.codes[start:].take(p.codes) for p, start in zip(pieces, bounds, strict=False)]
+    )
+    pieces.clear()
+    encoded = np.ascontiguousarray(whole.words).view(f"S{8 * n_words}")[:, 0]
+    texts = encoded.astype(StringDType())
+    # Only a cell with some byte that is not a visible ASCII character can be padded.
+    content = encoded.view(np.uint8)
+    if ((content - np.uint8(1) < _SPACE) | (content > 127)).any() and (
+        np.strings.strip(texts) != texts
+    ).any():
+        return distinct_column(name, texts, codes)
+    return Column(name, texts, codes)
