@@ -128,6 +128,7 @@ class Renderer:
         vars(environment)["install_gettext_translations"](self._translations, newstyle=True)
         environment.filters |= {name: getattr(self.formats, name) for name in vars(Formats) if name[0] != "_"}
         environment.filters["levels"] = self.levels
+        environment.filters["svg_url"] = lambda svg: data_url(svg.encode(), "image/svg+xml")
         environment.globals |= {
             "language": self.language,
             "institution": self.institution,

@@ -1,13 +1,15 @@
-"""Where marks go on the page's two axes. Templates draw them as plain SVG; matplotlib would cost a second."""
+"""Where marks go on the page's axes. Templates draw them as plain SVG, far faster than matplotlib would."""
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
-WIDTH = 160
-"""Of a likelihood-ratio chart, in its own units. A probability scale runs from 0 to 100."""
-_MARGIN = 10
+# A likelihood-ratio chart is 300 units wide.
+_HALF_WIDTH = 130
+# A mark that is cut runs a little past the last tick, so that it is not read as ending there.
+_OVERRUN = 1.08
 # Each limit, with the labelled ratios up to it. Their inverses are short decimals too.
-_TICKS = {2: (2,), 5: (2, 5), 10: (2, 10), 20: (5, 20), 50: (5, 50), 100: (10, 100), 1000: (20, 1000)}
+_TICKS = {2: (2,), 5: (2, 5), 10: (2, 10), 20: (5, 20), 50: (5, 50), 100: (10, 100)}
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Span:
     cut_start: bool = False
     cut_stop: bool = False
 
+    @property
+    def width(self) -> float:
+        return round(self.stop - self.start, 2)
+
 
 @dataclass(frozen=True)
 class Tick:
@@ -27,12 +33,19 @@ class Tick:
     x: float
     lr: float
 
+    @property
+    def half_label(self) -> float:
+        """Half the label's width in ems. WeasyPrint is slow to centre text itself."""
+        label = f"{self.lr:g}"
+        return len(label) / 4 - label.count(".") / 8
+
 
 @dataclass(frozen=True)
 class LogAxis:
     """Likelihood ratios from 1 / `limit` to `limit`, the same for every patient of a model."""
 
     limit: int
+    centre: ClassVar[int] = 150
 
     @classmethod
     def holding(cls, log_lr: float) -> "LogAxis":
@@ -40,19 +53,16 @@ class LogAxis:
         return cls(next((limit for limit in _TICKS if math.log(limit) >= log_lr), max(_TICKS)))
 
     @property
-    def centre(self) -> float:
-        return WIDTH / 2
-
-    @property
     def ticks(self) -> tuple[Tick, ...]:
         above = _TICKS[self.limit]
-        return tuple(Tick(self._x(math.log(lr)), lr) for lr in sorted([1, *above, *(1 / lr for lr in above)]))
+        ratios = sorted([1, *above, *(1 / lr for lr in above)])
+        return tuple(Tick(self._x(math.log(lr)), lr) for lr in ratios)
 
     def span(self, low: float, high: float) -> Span:
         """The stretch between two log likelihood ratios."""
-        reach = math.log(self.limit)
+        reach = _OVERRUN * math.log(self.limit)
         return Span(self._x(low), self._x(high), low < -reach, high > reach)
 
     def _x(self, log_lr: float) -> float:
-        share = max(-1.0, min(1.0, log_lr / math.log(self.limit)))
-        return round(self.centre + share * (self.centre - _MARGIN), 1)
+        share = max(-_OVERRUN, min(_OVERRUN, log_lr / math.log(self.limit)))
+        return round(self.centre + share * _HALF_WIDTH, 1)

@@ -11,8 +11,9 @@ from medrl.cohort.schema import Variable
 from medrl.model.explanation import Explanation
 from medrl.model.likelihood import probabilities
 
-# Near means within this share of the training cohort's interquartile range.
-_NEAR = 0.1
+# Near means within both of these: shares of the training cohort's interquartile range, and of the cut.
+_NEAR_IN_SPREADS = 0.05
+_NEAR_IN_CUTS = 0.1
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,16 @@ def crossings(
     for j, variable in enumerate(variables):
         if not variable.cuts or variable.distribution is None:
             continue
-        reach = _NEAR * (variable.distribution.upper_quartile - variable.distribution.lower_quartile)
+        spread = variable.distribution.upper_quartile - variable.distribution.lower_quartile
         numbers, codes = patients.numbers(j), patients.codes[:, j]
         values = np.array([cut.value for cut in variable.cuts])
+        reach = np.minimum(_NEAR_IN_SPREADS * spread, np.where(values, _NEAR_IN_CUTS * abs(values), np.inf))
         nearest = np.abs(numbers[:, None] - values).argmin(axis=1)
         across = np.where(codes > nearest, nearest, nearest + 1)
         near = (
-            explanation.ok & (np.abs(numbers - values[nearest]) <= reach) & (codes != variable.missing_level)
+            explanation.ok
+            & (np.abs(numbers - values[nearest]) <= reach[nearest])
+            & (codes != variable.missing_level)
         )
         rows = np.flatnonzero(near & _is_known(variable, nearest, across))
         moved = patients.codes[rows]

@@ -176,7 +176,9 @@ class ModelSummary:
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """A letter for each class, to head a narrow column."""
+        """For each class, its name if all are short enough to head a narrow column, or else a letter."""
+        if max(map(len, self.classes)) <= 5:
+            return self.classes
         return tuple(chr(ord("A") + k) for k in range(len(self.classes)))
 
     @property
@@ -186,10 +188,14 @@ class ModelSummary:
 
     @property
     def zones(self) -> tuple[tuple[Zone, Span], ...]:
-        """The zones that are not empty, on a scale from 0 to 100."""
-        ends = (0, 100 * self.cutoffs.rule_out, 100 * self.cutoffs.rule_in, 100) if self.cutoffs else ()
+        """The zones that are not empty, on a scale from 0 to 1,000."""
+        ends = (0, self.cutoffs.rule_out, self.cutoffs.rule_in, 1) if self.cutoffs else ()
         spans = zip(ZONES, pairwise(ends), strict=False)
-        return tuple((zone, Span(start, stop)) for zone, (start, stop) in spans if start < stop)
+        return tuple(
+            (zone, Span(round(1000 * start, 1), round(1000 * stop, 1)))
+            for zone, (start, stop) in spans
+            if start < stop
+        )
 
     @property
     def n_patients(self) -> int:

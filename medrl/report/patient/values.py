@@ -8,7 +8,6 @@ from medrl.cohort.schema import Variable
 from medrl.report.formats import Formats
 
 _MAX_LENGTH = 30
-_SIGNIFICANT_DIGITS = 4
 
 
 def value_texts(variable: Variable, patients: Patients, place: int, formats: Formats) -> list[str]:
@@ -32,10 +31,15 @@ def _value_text(variable: Variable, patients: Patients, row: int, place: int, fo
         return ""
     if not variable.binning:
         return shortened(text) if variable.spellings and len(variable.spellings[code]) > 1 else ""
-    number = patients.number(row, place)
-    # A computed column has sixteen digits. They are dropped, unless that would take it across a cut.
-    rounded = float(f"{number:.{_SIGNIFICANT_DIGITS}g}") if number % 1 else number
-    if rounded != number and bin_of(np.array([rounded]), variable.cuts)[0] != code:
-        rounded = number
     bound = text[: len(text) - len(text.lstrip("<>≤≥="))]
-    return f"{bound}{formats.measured(rounded)} {variable.unit}".rstrip()
+    number = formats.measured(_without_noise(patients.number(row, place), variable))
+    unit = f"× {variable.unit}" if variable.unit.startswith("10") else variable.unit
+    return f"{bound}{number} {unit}".rstrip()
+
+
+def _without_noise(number: float, variable: Variable) -> float:
+    """A computed column has sixteen digits. Most are dropped, unless that would change the level."""
+    if number == float(f"{number:.7g}") or number.is_integer():
+        return number
+    rounded = float(f"{number:.4g}") if abs(number) < 1000 else float(round(number))
+    return number if np.ptp(bin_of(np.array([number, rounded]), variable.cuts)) else rounded
