@@ -77,7 +77,8 @@ class BayesClassifier(_DensityClassifier):
     """
 
     def _learn_densities(self, values: Floats, outcome: Integers) -> None:
-        self.densities_ = [self._new_density().fit(values[outcome == c]) for c in range(len(self.classes_))]
+        members = (values.compress(outcome == c, axis=0) for c in range(len(self.classes_)))
+        self.densities_ = [self._new_density().fit(rows) for rows in members]
 
     def _log_joint(self, X: ArrayLike) -> Floats:
         values = validate_data(self, X, dtype=np.float64, reset=False)

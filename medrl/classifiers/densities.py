@@ -84,20 +84,21 @@ class GaussianDensity(_Density):
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Estimate the mean and the covariance of `X` (n, d)."""
         values = validate_data(self, X, dtype=np.float64)
-        self.scaling_ = Scaling.of(values)
-        correlation = self._correlation(self.scaling_.apply(values))
+        scaling = Scaling.of(values)
+        correlation = self._correlation(scaling.apply(values))
         identity = np.eye(len(correlation))
         factor = np.linalg.cholesky(correlation + _JITTER * identity)
-        self.whitening_ = solve_triangular(factor, identity, lower=True).T
+        self.mean_ = scaling.centre
+        self.whitening_ = solve_triangular(factor, identity, lower=True) / scaling.unit
         return self
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The log density at each row, (n,)."""
         values = self._checked(X)
-        white = self.scaling_.apply(values) @ self.whitening_
-        log_volume = self.scaling_.log_volume - np.log(self.whitening_.diagonal()).sum()
-        log_kernel = -0.5 * np.einsum("ij,ij->i", white, white)
-        return np.asarray(log_kernel - log_volume - white.shape[1] * _LOG_ROOT_TWO_PI)
+        white = self.whitening_ @ values.T
+        white -= (self.whitening_ @ self.mean_)[:, None]
+        log_height = np.log(self.whitening_.diagonal()).sum() - len(white) * _LOG_ROOT_TWO_PI
+        return np.asarray(log_height - 0.5 * np.einsum("ij,ij->j", white, white))
 
     def _correlation(self, standard: Floats) -> Floats:
         if self.shrinkage is not None and not 0 <= self.shrinkage <= 1:

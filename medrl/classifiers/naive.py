@@ -134,7 +134,7 @@ class HistogramNaiveBayes(_NaiveBayes):
 
 
 def _cuts(column: NDArray[Any], n_bins: int) -> Floats:
-    distinct = np.unique(column).astype(np.float64)
+    distinct = np.unique(column.astype(np.float64))
     distinct = distinct[~np.isnan(distinct)]
     if len(distinct) <= n_bins:
         return (distinct[:-1] + distinct[1:]) / 2
