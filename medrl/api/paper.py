@@ -1,0 +1,32 @@
+"""`medrl paper`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from medrl.api.documents import HTML, PDF, write_document
+from medrl.evaluation.paper import Reproduction, reproduce_paper
+from medrl.output.files import check_writable
+from medrl.output.ownership import StrPath
+from medrl.report.paper.document import paper_document
+from medrl.report.presentation import Presentation
+from medrl.report.rendering import Renderer
+
+
+@dataclass(frozen=True)
+class PaperResult:
+    """What was computed, and the files that hold it."""
+
+    reproduction: Reproduction
+    files: tuple[Path, ...]
+
+
+def write_paper(*, out: StrPath, seed: int = 0, presentation: Presentation = Presentation()) -> PaperResult:
+    """Compute the experiments of Schall, Fillatre and Anty, and write them to the folder `out`.
+
+    It gets `report.html` and `report.pdf`, each figure as SVG and PNG, and each table as CSV.
+    """
+    check_writable(out, [HTML, PDF], command="paper")
+    renderer = Renderer(presentation)
+    reproduction = reproduce_paper(seed)
+    html, files = paper_document(reproduction, renderer)
+    return PaperResult(reproduction, tuple(write_document(out, html, files, command="paper")))

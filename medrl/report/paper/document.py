@@ -1,0 +1,47 @@
+"""The paper's report, from its numbers."""
+
+from dataclasses import dataclass
+
+from medrl.evaluation.experiments import CIRCLES_FACTOR, CIRCLES_NOISE, N_BINS
+from medrl.evaluation.paper import Reproduction
+from medrl.report.figures import Chart
+from medrl.report.paper.boundaries import boundaries_figure
+from medrl.report.paper.family import box_figure, distributions_figure, tree_figure
+from medrl.report.paper.tables import accuracy_table, claims_table, members_table
+from medrl.report.rendering import Renderer
+from medrl.report.tables import ReportTable
+
+
+@dataclass(frozen=True)
+class PaperExhibits:
+    """The figures and tables that `paper/report.html` receives as `exhibits`."""
+
+    claims: ReportTable
+    accuracy: ReportTable
+    members: ReportTable
+    tree: Chart
+    boundaries: Chart
+    distributions: Chart
+    box: Chart
+
+
+def paper_document(reproduction: Reproduction, renderer: Renderer) -> tuple[str, dict[str, bytes]]:
+    """The page, and each of its tables and figures as a file."""
+    exhibits = PaperExhibits(
+        claims=claims_table(reproduction, renderer),
+        accuracy=accuracy_table(reproduction, renderer),
+        members=members_table(reproduction, renderer),
+        tree=tree_figure(reproduction, renderer),
+        boundaries=boundaries_figure(reproduction, renderer),
+        distributions=distributions_figure(reproduction, renderer),
+        box=box_figure(reproduction, renderer),
+    )
+    html = renderer.render(
+        "paper/report.html",
+        paper=reproduction,
+        exhibits=exhibits,
+        n_bins=N_BINS,
+        noise=CIRCLES_NOISE,
+        factor=CIRCLES_FACTOR,
+    )
+    return html, {name: file for exhibit in vars(exhibits).values() for name, file in exhibit.files().items()}
