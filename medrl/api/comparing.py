@@ -1,0 +1,56 @@
+"""`medrl compare`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from medrl.api.documents import HTML, PDF, write_document
+from medrl.api.sources import input_paths
+from medrl.cohort.learning import learn_cohort
+from medrl.cohort.reading import read_table
+from medrl.cohort.study import StudyOptions, StudySource, load_study
+from medrl.cohort.table import Data
+from medrl.evaluation.comparison import Comparison, compare_classifiers
+from medrl.output.files import check_writable
+from medrl.output.ownership import StrPath
+from medrl.report.compare.document import CSV, comparison_document
+from medrl.report.presentation import Presentation
+from medrl.report.rendering import Renderer
+
+
+@dataclass(frozen=True)
+class ComparisonResult:
+    """What was measured, and the files that hold it."""
+
+    comparison: Comparison
+    files: tuple[Path, ...] = ()
+
+
+def compare(
+    data: Data,
+    study: StudySource = None,
+    *,
+    out: StrPath | None = None,
+    n_folds: int = 5,
+    n_repeats: int | None = None,
+    presentation: Presentation = Presentation(),
+    **options: Unpack[StudyOptions],
+) -> ComparisonResult:
+    """Compare all the classifiers on a cohort, by repeated stratified cross-validation.
+
+    The folder `out`, if given, gets `comparison.csv`, `report.html` and `report.pdf`. By default a small
+    cohort gets ten repeats and a large one fewer. `data`, `study` and `options` are as for `fit`.
+    """
+    inputs = input_paths(data, study)
+    if out is not None:
+        check_writable(out, [CSV, HTML, PDF], command="compare", inputs=inputs)
+    renderer = Renderer(presentation)
+    settings = load_study(study, **options)
+    cohort = learn_cohort(read_table(data), settings)
+    comparison = compare_classifiers(cohort, n_folds, n_repeats)
+    if out is None:
+        return ComparisonResult(comparison)
+    html, files = comparison_document(cohort, comparison, renderer)
+    return ComparisonResult(
+        comparison, tuple(write_document(out, html, files, command="compare", inputs=inputs))
+    )

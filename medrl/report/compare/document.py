@@ -1,0 +1,60 @@
+"""The comparison's report, from its numbers."""
+
+from dataclasses import dataclass
+
+from medrl.cohort.cohort import Cohort
+from medrl.evaluation.comparison import Comparison
+from medrl.evaluation.out_of_fold import LEAST_PROBABILITY
+from medrl.output.spreadsheet import csv_bytes
+from medrl.report.compare.figures import calibration_figure, measures_figure, roc_figure
+from medrl.report.compare.tables import classes_table, differences_table, methods_table, results_table
+from medrl.report.compare.words import title
+from medrl.report.figures import Chart
+from medrl.report.rendering import Renderer
+from medrl.report.tables import ReportTable
+
+CSV = "comparison.csv"
+
+
+@dataclass(frozen=True)
+class ComparisonExhibits:
+    """The figures and tables that `compare/report.html` receives as `exhibits`."""
+
+    results: ReportTable
+    differences: ReportTable
+    classes: ReportTable | None
+    methods: ReportTable
+    measures: Chart
+    roc: Chart | None
+    calibration: Chart
+
+
+def comparison_document(
+    cohort: Cohort, comparison: Comparison, renderer: Renderer
+) -> tuple[str, dict[str, bytes]]:
+    """The page, and the files that go with it."""
+    exhibits = ComparisonExhibits(
+        results=results_table(comparison, renderer),
+        differences=differences_table(comparison, renderer),
+        classes=classes_table(comparison, cohort.schema.outcome, renderer),
+        methods=methods_table(comparison, renderer),
+        measures=measures_figure(comparison, renderer),
+        roc=roc_figure(comparison, renderer),
+        calibration=calibration_figure(comparison, renderer),
+    )
+    html = renderer.render(
+        "compare/report.html",
+        comparison=comparison,
+        exhibits=exhibits,
+        schema=cohort.schema,
+        study=cohort.study,
+        account=cohort.account,
+        titles=lambda entries: renderer.formats.listing(title(entry, renderer) for entry in entries),
+        logged=[cohort.schema.variables[j].label for j in comparison.logged],
+        least_probability=LEAST_PROBABILITY,
+    )
+    frame = comparison.to_frame().reset_index()
+    files = {CSV: csv_bytes([list(frame.columns), *frame.to_numpy().tolist()])}
+    for exhibit in filter(None, vars(exhibits).values()):
+        files |= exhibit.files()
+    return html, files

@@ -1,0 +1,73 @@
+"""What the report calls each classifier, and how it describes it."""
+
+from dataclasses import dataclass
+
+from medrl.evaluation.comparison import Entry
+from medrl.evaluation.contenders import Name
+from medrl.report.rendering import Renderer
+from medrl.report.translation import translatable
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Untranslated."""
+
+    title: str
+    description: str
+
+
+CLASSIFIERS: dict[Name, Wording] = {
+    "sufficient": Wording(
+        translatable("Sufficient-encoding regression"),
+        translatable("medrl’s model: logistic regression with one coefficient for each level but one."),
+    ),
+    "sufficient-ridge": Wording(
+        translatable("Sufficient encoding with ridge"),
+        translatable("The same with shrunken coefficients, as --ridge gives. Each fold chooses the penalty."),
+    ),
+    "histogram-naive-bayes": Wording(
+        translatable("Histogram naive Bayes"),
+        translatable(
+            "Level frequencies in each class, plus one patient. Takes the variables as independent."
+        ),
+    ),
+    "table-bayes": Wording(
+        translatable("Full-table Bayes"),
+        translatable("The outcomes of the patients with the very same levels; without any, the prevalence."),
+    ),
+    "plain-logistic": Wording(
+        translatable("Plain logistic regression"),
+        translatable("Log odds linear in each number, with a light ridge penalty."),
+    ),
+    "least-squares": Wording(
+        translatable("Least squares"),
+        translatable(
+            "Linear regression on the one-hot code of the class. Its outputs are not probabilities."
+        ),
+    ),
+    "gaussian-bayes": Wording(
+        translatable("Gaussian Bayes"),
+        translatable("A multivariate normal distribution for each class, with shrunken correlations."),
+    ),
+    "parzen-naive-bayes": Wording(
+        translatable("Parzen naive Bayes"),
+        translatable("A kernel density for each variable and class. Takes the variables as independent."),
+    ),
+    "parzen-bayes": Wording(
+        translatable("Parzen Bayes"),
+        translatable("A multivariate kernel density for each class, with Scott’s bandwidth."),
+    ),
+    "parzen-joint": Wording(
+        translatable("Joint Parzen density"),
+        translatable("One kernel density of the variables and the class together, with Scott’s bandwidth."),
+    ),
+    "parzen-regression": Wording(
+        translatable("Parzen regression"),
+        translatable("The outcomes of similar patients, weighted by a kernel. Each fold chooses its width."),
+    ),
+}
+
+
+def title(entry: Entry, renderer: Renderer) -> str:
+    """A classifier's name in the reader's language."""
+    return renderer.gettext(CLASSIFIERS[entry.name].title)
