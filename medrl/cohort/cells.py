@@ -58,12 +58,13 @@ _LONGEST_NUMBER = 60
 _TO_ASCII = str.maketrans("\u00a0\u202f\u2009−–’０１２３４５６７８９．，", "   --'0123456789.,")
 
 
-def _digits_pattern(mark: str, grouping: str) -> re.Pattern[str]:
+def _convention(mark: str, grouping: str) -> tuple[re.Pattern[str], dict[int, int | None]]:
+    """The digits that a decimal mark and a thousands mark allow, and the translation that `float` needs."""
     whole = rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{grouping}' ])[0-9]{{3}}(?:\1[0-9]{{3}})*)"
-    return re.compile(rf"(?=.*[0-9]){whole}(?:[{mark}][0-9]*)?")
+    return re.compile(rf"(?=.*[0-9]){whole}(?:[{mark}][0-9]*)?"), str.maketrans(mark, ".", grouping + "' ")
 
 
-_DIGITS: dict[DecimalMark, re.Pattern[str]] = {".": _digits_pattern(".", ","), ",": _digits_pattern(",", ".")}
+_CONVENTIONS = (_convention(".", ","), _convention(",", "."))
 
 
 @dataclass(frozen=True)
@@ -87,14 +88,14 @@ class Number:
 
 def parse_number(text: str) -> Number | None:
     """Read `2.4`, `2,4`, `1 234,5`, `1e3`, `45%` or `<0.3`. None for anything else."""
-    match = _DECORATED.fullmatch(text.translate(_TO_ASCII).strip().lower())
+    match = _DECORATED.fullmatch((text if text.isascii() else text.translate(_TO_ASCII)).strip().lower())
     if not match:
         return None
     bound, sign, digits, exponent = match.groups("")
-    values = []
-    for mark, pattern in _DIGITS.items():
-        plain = re.sub(f"[^0-9{mark}]", "", digits).replace(",", ".")
-        values.append(float(sign + plain + exponent) if pattern.fullmatch(digits) else math.nan)
+    values = [
+        float(sign + digits.translate(to_plain) + exponent) if pattern.fullmatch(digits) else math.nan
+        for pattern, to_plain in _CONVENTIONS
+    ]
     return Number(BOUNDS.get(bound, Kind.EXACT), *values) if any(map(math.isfinite, values)) else None
 
 

@@ -27,7 +27,7 @@ _Found = TypeVar("_Found")
 
 def learn_cohort(table: Table, study: Study) -> Cohort:
     """Encode the patients of `table` who have an outcome. Row and column order change no level."""
-    _check_names(table, study)
+    check_names(table, study)
     outcome = learn_outcome(table, study.outcome)
     classified = classify(table, outcome.values, study.outcome)
     ids, classes = patient_ids(table, study.id), classified.classes
@@ -104,7 +104,7 @@ def _unsuitable(read: ReadColumn, named: bool) -> Reason | None:
     return "empty" if read.missing.all() and not read.out_of_range.any() else None
 
 
-def _check_names(table: Table, study: Study) -> None:
+def check_names(table: Table, study: Study) -> None:
     """Refuse a misspelt name: an exclusion that missed its column would let the outcome leak in."""
     for name in (*study.exclude, *study.predictors, *study.variables, *study.subgroups):
         if not table.matching(name):

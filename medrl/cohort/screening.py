@@ -9,7 +9,7 @@ from medrl.cohort.account import Reason
 from medrl.cohort.cells import MISSING_TOKENS, NO_NUMBER_TOKENS, parse_number
 from medrl.cohort.columns import MOST_NUMBERS_AS_LEVELS, ReadColumn
 from medrl.cohort.levels import parse_interval
-from medrl.cohort.text import fold
+from medrl.cohort.text import fold, words_of
 
 # A header is an id's if it has one of the first words, or is made only of the second.
 _ID_WORDS = frozenset(
@@ -116,7 +116,7 @@ def _glance(read: ReadColumn) -> _Glance:
     ]
     texts = sorted(set(first) - MISSING_TOKENS - NO_NUMBER_TOKENS)
     return _Glance(
-        words=set(re.findall("[a-z]+", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", column.name)))),
+        words=set(words_of(column.name)),
         texts=texts,
         numbers=[number.value for number in map(parse_number, texts) if number],
         n_distinct=len(texts) + len(column.texts) - len(first),

@@ -24,6 +24,11 @@ def name_key(name: str) -> str:
     return fold(name.replace("_", " "))
 
 
+def words_of(header: str) -> list[str]:
+    """The folded words of a name, whether written `Patient ID`, `patient_id` or `PatientID`."""
+    return re.findall("[a-z]+", fold(re.sub("(?<=[a-z])(?=[A-Z][A-Za-z])", " ", header)))
+
+
 def quoted(text: str) -> str:
     """`text` in quotation marks, on one line and of bounded length."""
     return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…")

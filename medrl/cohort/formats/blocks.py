@@ -4,7 +4,7 @@ A row is plain if it has the same number of cells as the first, none of them lon
 those around a whole cell. From the first block that has another kind, the csv module takes over.
 
 A cell of up to 8 bytes is one 64-bit word, and a longer one is several, so finding the distinct cells is
-finding distinct integers. NumPy and pandas release the interpreter for that, so blocks run in threads.
+finding distinct integers. NumPy releases the interpreter for that, so blocks run in threads.
 """
 
 import os
@@ -14,19 +14,20 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from numpy.dtypes import StringDType
 
 from medrl.arrays import Integers
 from medrl.cohort.formats.grid import check_size, distinct_column
 from medrl.cohort.table import Column, narrowed
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 21
 _LONGEST_CELL = 64
 _N_THREADS = min(4, os.cpu_count() or 1)
 _NEWLINE, _RETURN, _QUOTE, _SPACE = b'\n\r" '
 _FIRST_BYTES = np.array([(1 << 8 * n_bytes) - 1 for n_bytes in range(9)], dtype="<u8")
 _MIXER = 0x9E3779B97F4A7C15
+# If so many cells in a row all differ, the column may be of ids, which need no codes.
+_N_PEEKED = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,39 +113,69 @@ def _split(text: bytes, separator: int, width: int, block: range) -> list[_Piece
         starts += enclosed
         ends -= enclosed
     lengths = np.subtract(ends, starts, out=ends)
-    if lengths.max() > _LONGEST_CELL:
-        return None
     # The word that starts at each byte: the words overlap.
     words = np.ndarray(len(block) + _LONGEST_CELL, "<u8", text, block.start, strides=(1,))
-    return [_piece(words, starts[j::width], lengths[j::width]) for j in range(width)]
+    first_words = _word(words, starts, lengths).reshape(n_rows, width).T.copy()
+    longest = np.zeros(width, dtype=np.intp)
+    long_cells = np.flatnonzero(lengths > 8)
+    np.maximum.at(longest, long_cells % width, lengths[long_cells])
+    if longest.max() > _LONGEST_CELL:
+        return None
+    pieces = []
+    for j, first in enumerate(first_words):
+        more = [_word(words, starts[j::width] + k, lengths[j::width] - k) for k in range(8, longest[j], 8)]
+        pieces.append(_distinct(np.column_stack([first, *more]) if more else first[:, None]))
+    return pieces
 
 
-def _piece(words: Integers, starts: Integers, lengths: Integers) -> _Piece:
-    cells = [
-        words[starts + offset] & _FIRST_BYTES.take(lengths - offset, mode="clip")
-        for offset in range(0, max(lengths.max(), 1), 8)
-    ]
-    return _distinct(np.column_stack(cells))
+def _word(words: Integers, starts: Integers, lengths: Integers) -> Integers:
+    """Up to 8 bytes of each cell."""
+    found: Integers = words[starts]
+    found &= _FIRST_BYTES.take(lengths, mode="clip")
+    return found
 
 
 def _distinct(cells: Integers) -> _Piece:
-    """The distinct rows of `cells`, in order of appearance."""
-    if cells.shape[1] == 1:
-        codes, keys = pd.factorize(cells[:, 0], size_hint=1024)
-        return _Piece(keys[:, None], narrowed(codes, len(keys)))
-    digests = cells[:, 0].copy()
+    """The distinct rows of `cells`."""
+    digests = cells[:, 0]
     for words in cells.T[1:]:
         digests = (digests ^ digests >> 32) * np.uint64(_MIXER) + words
-    ordered = np.sort(digests)
-    if (ordered[1:] != ordered[:-1]).all():
+    if len(set(digests[:_N_PEEKED].tolist())) == _N_PEEKED and np.diff(np.sort(digests)).all():
         return _Piece(cells, narrowed(np.arange(len(cells)), len(cells)))
-    codes, keys = pd.factorize(digests)
-    distinct = np.empty((len(keys), cells.shape[1]), dtype=cells.dtype)
-    distinct[codes] = cells
+    keys, codes = _factorise(digests)
+    if cells.shape[1] == 1:
+        return _Piece(keys[:, None], narrowed(codes, len(keys)))
+    rows = np.empty(len(keys), dtype=np.intp)
+    rows[codes] = np.arange(len(codes))
+    distinct = cells.take(rows, axis=0)
     if not np.array_equal(distinct.take(codes, axis=0), cells):
         # Two cells share a digest.
         distinct, codes = np.unique(cells, axis=0, return_inverse=True)
     return _Piece(distinct, narrowed(codes, len(distinct)))
+
+
+def _factorise(keys: Integers, mixer: int = _MIXER) -> tuple[Integers, Integers]:
+    """The distinct keys and each key's place among them, several times faster than by sorting.
+
+    Every key is written to its slot of a hash table. Those that another overwrote go round again.
+    """
+    n_bits = max(len(keys).bit_length() - 1, 8)
+    slots = keys * np.uint64(mixer)
+    slots >>= np.uint64(64 - n_bits)
+    slots = slots.view(np.int64)
+    table = np.full(1 << n_bits, keys[0])
+    table[slots] = keys
+    is_used = table != keys[0]
+    is_used[slots[0]] = True
+    used = np.flatnonzero(is_used)
+    places = np.empty(len(table), dtype=np.min_scalar_type(-len(keys)))
+    places[used] = np.arange(len(used))
+    distinct, codes = table[used], places.take(slots)
+    if len(lost := np.flatnonzero(table.take(slots) != keys)):
+        more, more_codes = _factorise(keys[lost], mixer * _MIXER % 2**64)
+        codes[lost] = more_codes.astype(codes.dtype) + len(distinct)
+        distinct = np.concatenate([distinct, more])
+    return distinct, codes
 
 
 def _joined(pieces: list[_Piece], rest: Column) -> Column:

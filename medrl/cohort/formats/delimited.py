@@ -12,6 +12,7 @@ import numpy as np
 
 from medrl import limits
 from medrl.arrays import Integers
+from medrl.cohort.formats.blocks import split_plain_rows
 from medrl.cohort.formats.grid import Grid, check_size, columns_of
 from medrl.cohort.formats.header import N_FIRST_ROWS, find_header
 from medrl.cohort.table import Column
@@ -20,14 +21,17 @@ from medrl.errors import InputError
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_BYTES = 20_000
-# Below this size the csv module is done before pandas, which the blocks need, would be imported.
-_BLOCKS_FROM_BYTES = 4_000_000
+# Below this size, splitting in blocks saves nothing.
+_BLOCKS_FROM_BYTES = 200_000
 
 
 def read_delimited(raw: bytes, name: str, encoding: str | None) -> Grid:
     """The cells of the text file `name`, whose bytes are `raw`."""
-    encoding = _known_encoding(encoding) if encoding else _detect_encoding(raw, name)
-    text = _as_utf8(raw, encoding, name)
+    if encoding is None and raw.isascii() and b"\0" not in raw:
+        encoding, text = "utf-8", raw
+    else:
+        encoding = _known_encoding(encoding or _detect_encoding(raw, name))
+        text = _as_utf8(raw, encoding, name)
     separator = _find_separator(text)
     first = list(
         islice((r for r in _records(text, 0, 0, separator, name) if _is_content(r[1])), N_FIRST_ROWS)
@@ -50,8 +54,6 @@ def _known_encoding(encoding: str) -> str:
 
 
 def _detect_encoding(raw: bytes, name: str) -> str:
-    if raw.isascii() and b"\0" not in raw:
-        return "utf-8"
     import chardet
 
     encoding = chardet.detect(raw, max_bytes=len(raw) + 1)["encoding"]
@@ -59,12 +61,12 @@ def _detect_encoding(raw: bytes, name: str) -> str:
         raise InputError(
             f"{name} is not a text file, a workbook or a statistics file. Export the data as CSV."
         )
-    return _known_encoding(encoding)
+    return encoding
 
 
 def _as_utf8(raw: bytes, encoding: str, name: str) -> bytes:
     try:
-        text = raw if encoding == "utf-8" and raw.isascii() else raw.decode(encoding).encode()
+        text = raw.decode(encoding).encode()
     except UnicodeError as error:
         raise InputError(
             f"{name} is not in {encoding}. Give its encoding, as in --encoding cp1252."
@@ -138,8 +140,6 @@ def _read_body(
     if len(text) < _BLOCKS_FROM_BYTES:
         rows = _aligned(_records(text, start, header_line, separator, name), names, lines, name)
         return columns_of(names, rows, name), np.asarray(lines)
-    from medrl.cohort.formats.blocks import split_plain_rows
-
     plain = split_plain_rows(text, start, separator, names, name)
     rows = _aligned(
         _records(text, plain.end, header_line + plain.n_rows, separator, name), names, lines, name

@@ -64,7 +64,7 @@ def read_parquet(raw: bytes, name: str) -> Grid:
 
 
 def read_statistics(raw: bytes, name: str, format: Format, kind: str, encoding: str | None) -> Grid:
-    """The cells of a file of the `kind` sav, dta, xport or sas7bdat. A labelled value is read as its label."""
+    """The cells of a sav, dta, xport or sas7bdat file, by `kind`. A labelled value is read as its label."""
     pyreadstat = _extra("pyreadstat", "stats", name)
     read = getattr(pyreadstat, f"read_{kind}")
     try:

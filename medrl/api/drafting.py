@@ -1,0 +1,25 @@
+"""`medrl init`."""
+
+from pathlib import Path
+from typing import Unpack
+
+from medrl.api.sources import input_paths
+from medrl.cohort.draft import draft_toml
+from medrl.cohort.reading import read_table
+from medrl.cohort.study import StudyOptions, load_study
+from medrl.cohort.table import Data
+from medrl.errors import OutputError
+from medrl.output.files import write_file
+from medrl.output.ownership import StrPath
+
+
+def draft_study(data: Data, out: StrPath, **options: Unpack[StudyOptions]) -> Path:
+    """Draft a commented study file from `data`, and write it to `out`. `outcome="column"` is required.
+
+    A study file is edited by hand, so an existing one is never replaced by a different draft.
+    """
+    study = load_study(**options)
+    draft = draft_toml(read_table(data), study).encode()
+    if Path(out).is_file() and (Path(out).stat().st_size != len(draft) or Path(out).read_bytes() != draft):
+        raise OutputError(f"{out} exists, and may hold your edits. Delete it, or choose another name.")
+    return write_file(out, draft, inputs=input_paths(data))

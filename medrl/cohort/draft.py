@@ -1,0 +1,183 @@
+"""A commented study file, drafted from the data. Until it is edited it changes no default."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from medrl import limits
+from medrl.cohort.account import LeftOut
+from medrl.cohort.cells import Kind
+from medrl.cohort.clinical import usual_for
+from medrl.cohort.columns import ReadColumn
+from medrl.cohort.intervals import Cut, number_text
+from medrl.cohort.learning import check_names, choose_columns
+from medrl.cohort.outcome import classify, learn_outcome, outcome_values, plain_event, with_counts
+from medrl.cohort.schema import Variable
+from medrl.cohort.study import Study
+from medrl.cohort.table import Table
+from medrl.cohort.text import listed, quoted
+from medrl.cohort.variables import learn_variable
+from medrl.errors import InputError
+
+_VARIABLE_KEYS = (
+    'A value on a cut goes to the bin above, unless the cut is closed = "right". A value outside the range is '
+    'missing here, and makes a new patient incomplete. A section can also have missing = ["999"], '
+    'merge = { any = ["mild", "severe"] }, or bins = 3 with binning = "quantile" or "width".'
+)
+
+
+def draft_toml(table: Table, study: Study) -> str:
+    """The text of a study file for `table`, which holds the choices already made in `study`."""
+    check_names(table, study)
+    outcome = list(_outcome(table, study))
+    values = outcome_values(table.column(study.outcome.column), study.outcome)
+    table = table.take(classify(table, [[value.name for value in values]], study.outcome).rows)
+    candidates, left_out = choose_columns(table, study)
+    sections = [
+        _opening(table, study, left_out),
+        outcome,
+        _comment(_VARIABLE_KEYS),
+        *(_variable(read) for read in candidates),
+        _closing(study),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections) + "\n"
+
+
+def _string(text: str) -> str:
+    # A JSON string is a TOML string, but for the one control character that JSON leaves bare.
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _strings(texts: Iterable[str]) -> str:
+    return f"[{', '.join(map(_string, texts))}]"
+
+
+def _comment(text: str) -> list[str]:
+    return [
+        f"## {line}"
+        for line in textwrap.wrap(re.sub(r"[\x00-\x1f\x7f]", " ", text), 100, break_on_hyphens=False)
+    ]
+
+
+def _opening(table: Table, study: Study, left_out: Sequence[LeftOut]) -> Iterator[str]:
+    yield from _comment(f"Drafted from {table.source.name}: {table.n_rows:,} patients with an outcome.")
+    yield from _comment("A line that starts with one # is a suggestion. Remove the # to apply it.")
+    yield "format = 1"
+    yield f"# name = {_string(f'Predicting {study.outcome.column}')}"
+    yield ""
+    yield from _comment("The id is printed on each patient's page. Without one, it is the data row's number.")
+    likely_ids = [entry.column for entry in left_out if entry.reason in ("identifier", "row number")]
+    if study.id is not None:
+        yield f"id = {_string(study.id)}"
+    elif likely_ids:
+        yield f"# id = {_string(likely_ids[0])}"
+    yield ""
+    yield from _comment("Exclude whatever defines the outcome, or is known only after it.")
+    if automatic := [
+        f"{quoted(entry.column)} ({entry.reason})" for entry in left_out if entry.reason != "excluded"
+    ]:
+        yield from _comment(f"Already left out, unless given a section below: {', '.join(automatic)}.")
+    yield f"exclude = {_strings(study.exclude)}"
+    yield ""
+    yield from _comment('"level" makes missing a level of its own; "complete" drops patients with any gap.')
+    yield f"missing = {_string(study.missing)}"
+    yield ""
+    yield from _comment("Columns by which to break down performance, such as sex.")
+    yield "subgroups = []"
+
+
+def _outcome(table: Table, study: Study) -> Iterator[str]:
+    settings = study.outcome
+    column = table.column(settings.column)
+    values = outcome_values(column, settings)
+    is_open = len(values) > 1 and not (settings.multiclass or settings.positive or plain_event(values))
+    yield "[outcome]"
+    yield from _comment(f"Values, with their numbers of patients: {with_counts(values)}.")
+    yield f"column = {_string(column.name)}"
+    yield f"# label = {_string(column.label or column.name)}"
+    if is_open:
+        yield from _comment("REQUIRED: list the values that mean the event. This line is only an example.")
+        yield f"# positive = {_strings([values[-1].name])}"
+        if 2 < len(values) <= limits.CLASSES.most:
+            yield from _comment("Or else keep every value as a class:")
+            yield "# multiclass = true"
+    elif (outcome := learn_outcome(table, settings)) and settings.multiclass:
+        yield "multiclass = true"
+        yield f"# classes = {_strings(outcome.classes)}"
+        yield f"ordered = {json.dumps(outcome.ordered)}"
+    else:
+        yield f"positive = {_strings(outcome.values[1])}"
+        yield f"# negative = {_strings(outcome.values[0])}"
+    yield from _comment("Values whose patients leave the cohort.")
+    yield "excluded = []"
+
+
+def _variable(read: ReadColumn) -> Iterator[str]:
+    name = read.column.name
+    yield f"[variables.{name if re.fullmatch('[A-Za-z0-9_-]+', name) else _string(name)}]"
+    try:
+        variable = learn_variable(read)
+    except InputError as error:
+        # The remedy is in this very file, so the draft must not fail on it.
+        yield from _comment(f"TO CORRECT: {error}")
+        if read.is_numeric:
+            texts = sorted(read.column.texts[read.numbers.kinds == Kind.TEXT].tolist())
+            yield f"# missing = {_strings(texts[: limits.CLASSES.most])}"
+        return
+    if variable is None:
+        yield from _comment("Every patient has the same value, so it will be left out.")
+        return
+    n_missing = int(read.counts[read.missing].sum())
+    tokens = listed(
+        quoted(text) if text else "empty" for text in sorted(read.column.texts[read.missing].tolist())
+    )
+    gaps = f" {n_missing:,} missing ({tokens})." if n_missing else ""
+    yield from _numeric(read, variable, gaps) if variable.binning else _categorical(variable, gaps)
+
+
+def _numeric(read: ReadColumn, variable: Variable, gaps: str) -> Iterator[str]:
+    values = read.numbers.values[read.column.codes]
+    least, median, most = np.nanquantile(values, [0, 0.5, 1]).tolist()
+    yield from _comment(f"Numbers from {least:.6g} to {most:.6g}, median {median:.6g}.{gaps}")
+    usual = usual_for(read.column.name, median)
+    yield f"# label = {_string(usual.label if usual else variable.label)}"
+    if usual and usual.unit:
+        yield from _comment("The unit is a guess from the median: check it before using it or the cuts.")
+    yield f"# unit = {_string(usual.unit if usual else '')}"
+    bounds = (variable.plausible.low, variable.plausible.high)
+    yield f"# range = [{', '.join(number_text(bound) for bound in bounds if bound is not None)}]"
+    quantiles = _cuts(variable.cuts)
+    if usual and usual.cuts:
+        yield from _comment(f"Cut at rounded quantiles, now {quantiles}. The usual cuts ({usual.basis}):")
+        yield f"# cuts = {_cuts(usual.cuts)}"
+    else:
+        yield from _comment("Cut at rounded quantiles. Cuts chosen on clinical grounds are better:")
+        yield f"# cuts = {quantiles}"
+
+
+def _cuts(cuts: Sequence[Cut]) -> str:
+    numbers = [(number_text(cut.value), cut.closed) for cut in cuts]
+    items = (
+        value if side == "left" else f'{{ value = {value}, closed = "right" }}' for value, side in numbers
+    )
+    return f"[{', '.join(items)}]"
+
+
+def _categorical(variable: Variable, gaps: str) -> Iterator[str]:
+    levels = variable.observed_levels
+    yield from _comment(f"{len(levels)} level{'s' * (len(levels) > 1)}.{gaps}")
+    yield f"# label = {_string(variable.label)}"
+    yield f"# levels = {_strings(levels)}"
+    yield f"# labels = {{ {', '.join(f'{_string(level)} = {_string(level)}' for level in levels)} }}"
+    yield f"# reference = {_string(levels[0])}"
+
+
+def _closing(study: Study) -> Iterator[str]:
+    yield from _comment("[cutoffs] fixes risk cut-offs, and [comparators] adds scores such as FIB-4.")
+    yield "[analysis]"
+    chosen = study.analysis.model_dump(exclude_defaults=True)
+    for key, value in study.analysis.model_dump(exclude_none=True).items():
+        yield f"{'' if key in chosen else '# '}{key} = {json.dumps(value)}"
