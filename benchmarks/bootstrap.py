@@ -1,0 +1,56 @@
+"""Internal validation against R's `rms::validate`, on the same cohort with the same number of resamples.
+
+medrl's time covers all of `validate_internally`, so also the cut-offs of each resample, the stability of
+risks and a repeated cross-validation. R's covers the one call, without start-up or the first fit.
+"""
+
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from benchmarks.cohorts import as_text, draw
+from benchmarks.timing import Comparison, best_time
+from medrl.cohort.learning import learn_cohort
+from medrl.cohort.reading import read_table
+from medrl.cohort.study import load_study
+from medrl.evaluation.internal import validate_internally
+from medrl.model.model import fit_model
+
+N_RESAMPLES = 500
+RMS = """
+suppressMessages(library(rms))
+arguments <- commandArgs(trailingOnly = TRUE)
+fit <- lrm(y ~ ., read.csv(arguments[1], stringsAsFactors = TRUE), x = TRUE, y = TRUE)
+set.seed(0)
+seconds <- system.time(result <- validate(fit, B = as.integer(arguments[2])))[["elapsed"]]
+cat("\\n", seconds, 0.5 + result["Dxy", "index.corrected"] / 2)
+"""
+
+
+def rms_validate(frame: pd.DataFrame) -> tuple[float, float]:
+    """Seconds taken, and the corrected AUC."""
+    with TemporaryDirectory() as folder:
+        script, data = Path(folder, "validate.R"), Path(folder, "cohort.csv")
+        script.write_text(RMS)
+        frame.to_csv(data, index=False)
+        command = ["Rscript", str(script), str(data), str(N_RESAMPLES)]
+        seconds, auc = subprocess.run(command, check=True, capture_output=True).stdout.split()[-2:]
+    return float(seconds), float(auc)
+
+
+def run() -> Iterator[Comparison]:
+    for n, n_levels in ((500, [3] * 10), (5000, [4] * 12)):
+        X, y = draw(n, n_levels)
+        frame = as_text(X).assign(y=y)
+        cohort = learn_cohort(read_table(frame), load_study(outcome="y", bootstrap=N_RESAMPLES))
+        validate = partial(validate_internally, cohort, fit_model(cohort))
+        seconds, auc = rms_validate(frame)
+        ours = validate().performance.validation.bootstrap.metrics.auc
+        if abs(ours - auc) > 0.01:
+            raise AssertionError(f"The corrected AUC is {ours:.3f}, and {auc:.3f} in rms.")
+        case = f"{N_RESAMPLES} resamples, {n:,} × {len(n_levels)}"
+        yield Comparison(case, best_time(validate), "rms::validate", seconds, at_least=5)

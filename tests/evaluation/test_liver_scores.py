@@ -1,0 +1,194 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pydantic import ValidationError
+from pytest import approx
+
+from medrl.cohort.learning import learn_cohort
+from medrl.cohort.reading import read_table
+from medrl.cohort.settings import ComparatorSettings, CutoffSettings
+from medrl.cohort.study import Study
+from medrl.errors import InputError
+from medrl.evaluation.existing_scores import existing_scores
+from medrl.evaluation.liver_scores import albi, apri, child_pugh, fib4, meld, meld_3, meld_na, nfs
+
+NAN = float("nan")
+
+
+def test_fibrosis_scores_of_a_worked_patient():
+    assert fib4(age=55, ast=60, alt=49, platelets=150) == approx(3.142857)
+    assert apri(ast=60, platelets=150) == 1
+    assert apri(ast=60, platelets=150, ast_upper_limit=30) == approx(4 / 3)
+    assert nfs(age=55, bmi=31, diabetes=1, ast=60, alt=49, platelets=150, albumin=3.8) == approx(1.158245)
+
+
+def test_function_scores_of_a_worked_patient():
+    assert albi(bilirubin=2.5, albumin=3.0) == approx(-1.473582)
+    assert child_pugh(bilirubin=2.5, albumin=3.0, inr=1.8, ascites=1, encephalopathy=0) == 9
+    assert child_pugh(2.5, 3.0, 1.8, 1, 0, cholestatic=True) == 8
+
+
+@pytest.mark.parametrize(
+    ("female", "bilirubin", "sodium", "inr", "creatinine", "albumin", "dialysis", "expected"),
+    [
+        pytest.param(1, 2.5, 130, 1.8, 1.5, 3.0, 0, (20, 25, 26), id="worked patient"),
+        pytest.param(0, 0.5, 142, 0.9, 0.6, 4.5, 0, (6, 6, 6), id="all floors, man"),
+        pytest.param(1, 0.5, 142, 0.9, 0.6, 4.5, 0, (6, 6, 7), id="all floors, woman"),
+        pytest.param(0, 2.5, 130, 1.8, 1.5, 3.0, 1, (30, 32, 32), id="dialysis"),
+        pytest.param(0, 1.5, 125, 1.3, 1.0, 3.5, 0, (11, 11, 19), id="MELD of 11"),
+        pytest.param(1, 30, 120, 4.0, 5.0, 1.2, 0, (40, 40, 40), id="all caps"),
+    ],
+)
+def test_meld_family(female, bilirubin, sodium, inr, creatinine, albumin, dialysis, expected):
+    assert expected == (
+        meld(bilirubin, inr, creatinine, dialysis),
+        meld_na(bilirubin, inr, creatinine, sodium, dialysis),
+        meld_3(female, bilirubin, inr, creatinine, sodium, albumin, dialysis),
+    )
+
+
+KIM_2021_TABLE_4 = [
+    (0, 2.5, 1.0, 1.2, 131, 3.8, 15.810, 16),
+    (1, 2.5, 1.0, 1.2, 131, 3.8, 17.140, 17),
+    (0, 6, 1.5, 1.5, 131, 3.5, 24.713, 25),
+    (0, 6, 1.5, 1.5, 131, 2.2, 26.153, 26),
+    (1, 6, 1.5, 1.5, 131, 2.2, 27.483, 27),
+    (0, 12, 2.2, 1.8, 128, 2.0, 34.220, 34),
+    (0, 12, 2.2, 2.8, 128, 2.0, 37.930, 38),
+    (1, 12, 2.2, 2.8, 128, 2.0, 39.260, 39),
+]
+
+
+def test_meld_3_gives_the_published_cases():
+    *inputs, _, published = np.array(KIM_2021_TABLE_4).T
+    assert meld_3(*inputs).tolist() == published.tolist()
+
+
+def test_meld_family_before_rounding(monkeypatch):
+    monkeypatch.setattr("medrl.evaluation.liver_scores._points", lambda score: score)
+    *inputs, exact, _ = np.array(KIM_2021_TABLE_4).T
+    assert meld_3(*inputs) == approx(exact, abs=5e-4)
+    assert meld(2.5, 1.8, 1.5) == approx(20.35709)
+    assert meld_3(1, 2.5, 1.8, 1.5, 130, 3.0) == approx(26.12278)
+    assert meld_3(1, 30, 4.0, 5.0, 120, 1.2) == approx(47.40, abs=5e-3)
+
+
+def test_meld_is_rounded_before_sodium_is_added_and_halves_go_up():
+    def inr_for(raw):
+        return np.exp((raw - 6.43) / 11.2)
+
+    assert meld_na(1, inr_for(11.3), 1, sodium=125) == 11
+    assert meld(1, inr_for(12.5), 1) == 13
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "points"),
+    [
+        ("bilirubin", [1.99, 34 / 17.1, 2, 3, 51.3 / 17.1, 3.01], [0, 0, 1, 1, 1, 2]),
+        ("albumin", [3.51, 3.5, 35 * 0.1, 28 * 0.1, 2.8, 2.79], [0, 1, 1, 1, 1, 2]),
+        ("inr", [1.69, 1.7, 2.3, 2.31], [0, 1, 1, 2]),
+        ("encephalopathy", [0, 1, 2], [0, 1, 2]),
+    ],
+)
+def test_child_pughs_middle_bands_include_both_ends(name, values, points):
+    healthy = {"bilirubin": 1, "albumin": 4, "inr": 1, "ascites": 0, "encephalopathy": 0}
+    assert (child_pugh(**healthy | {name: np.array(values)}) - 5).tolist() == points
+
+
+def test_child_pughs_cholestatic_bands():
+    assert child_pugh(np.array([3.9, 4, 10, 10.1]), 4, 1, 0, 0, cholestatic=True).tolist() == [5, 6, 6, 7]
+
+
+def test_a_missing_or_impossible_input_gives_no_score():
+    undefined = [
+        fib4(55, 60, 0, 150),
+        fib4(55, 60, 49, 0),
+        apri(60, 0),
+        nfs(55, 31, NAN, 60, 49, 150, 3.8),
+        albi(0, 3),
+        meld(NAN, 1, 1),
+        meld(1, 1, 1, dialysis=NAN),
+        meld_na(2.5, 1.8, 1.5, NAN),
+        meld_3(NAN, 2.5, 1.8, 1.5, 130, 3),
+        child_pugh(2, NAN, 1, 0, 0),
+    ]
+    assert np.isnan(undefined).all()
+
+
+SI_PATIENT = {
+    "age": (55 * 365.25, {"unit": "days"}),
+    "bmi": (31, {"unit": "kg/m²"}),
+    "ast": (1, {"unit": "µkat/L"}),
+    "alt": (49, {"unit": "IU/L"}),
+    "platelets": (150_000, {"unit": "/μL"}),
+    "albumin": (30, {"unit": "g/L"}),
+    "bilirubin": (42.75, {"unit": "µmol/L"}),
+    "creatinine": (132.6, {"unit": "umol/L"}),
+    "sodium": (130, {"unit": "mEq/L"}),
+    "inr": (1.8, {}),
+    "female": ("F", {"yes": ["f"], "no": ["m"]}),
+    "diabetes": (1, {"yes": [1], "no": [2]}),
+    "dialysis": ("no", {"yes": ["yes"], "no": ["no"]}),
+    "ascites": ("slight", {"none": ["absent"], "mild": ["slight"], "severe": ["tense"]}),
+    "encephalopathy": (0, {"none": [0], "mild": [1, 2], "severe": [3, 4]}),
+}
+
+
+def scores_of(cells=None, **inputs):
+    """Each score of four copies of the patient, with some columns or their mappings changed."""
+    frame = pd.DataFrame({name: [cell] * 4 for name, (cell, _) in SI_PATIENT.items()} | (cells or {}))
+    mapped = {name: {"column": name} | inputs.get(name, keys) for name, (_, keys) in SI_PATIENT.items()}
+    study = Study(outcome={"column": "y"}, predictors=["x"], comparators={"inputs": mapped})
+    cohort = learn_cohort(read_table(frame.assign(x=list("aabb"), y=[0, 1, 0, 1])), study)
+    return {score.name: score.values for score in existing_scores(cohort)}
+
+
+def test_every_score_is_computed_from_columns_in_other_units():
+    assert {name: values[0] for name, values in scores_of().items()} == approx(
+        {
+            "FIB-4": 3.142857,
+            "APRI": 1,
+            "NFS": 1.158245 + 0.66 * 0.8,
+            "MELD": 20,
+            "MELD-Na": 25,
+            "MELD 3.0": 26,
+            "Child-Pugh": 9,
+            "ALBI": -1.473582,
+        }
+    )
+
+
+def test_unlisted_codes_and_negative_measurements_are_missing():
+    scores = scores_of(
+        {"diabetes": [1, 9, 1, 1], "inr": [1.8, 1.8, -99, 1.8], "dialysis": [*["no"] * 3, "yes"]}
+    )
+    assert np.isnan(scores["NFS"]).tolist() == [False, True, False, False]
+    assert scores["MELD"] == approx([20, 20, NAN, 30], nan_ok=True)
+
+
+def test_a_stated_unit_that_cannot_be_right_is_refused():
+    with pytest.raises(InputError, match="median of 30, which cannot be albumin in g/dL"):
+        scores_of(albumin={"unit": "g/dL"})
+    with pytest.raises(InputError, match="cannot be an INR"):
+        scores_of({"inr": [11, 12, 13, 14]})
+    with pytest.raises(InputError, match=r"comparators\.inputs\.female"):
+        scores_of(female={"yes": ["woman"], "no": ["man"]})
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"inputs": {"albumin": {"column": "a"}}}, "unit"),
+        ({"inputs": {"albumin": {"column": "a", "unit": "mg/dL"}}}, "use one of g/dL, g/L"),
+        ({"inputs": {"female": {"column": "a", "yes": [1], "no": [1]}}}, "twice"),
+        ({"scores": ["ALBI"]}, "ALBI needs bilirubin, albumin"),
+    ],
+)
+def test_incomplete_mappings_are_refused(settings, message):
+    with pytest.raises(ValidationError, match=message):
+        ComparatorSettings(**settings)
+
+
+def test_fixed_cutoffs_in_the_wrong_order_are_refused():
+    with pytest.raises(ValidationError, match="swap them"):
+        CutoffSettings(rule_out=0.6, rule_in=0.2)
