@@ -120,9 +120,9 @@ def shortened(text: str, width: int, n_lines: int = 1) -> str:
     return "\n".join(lines)
 
 
-def number_ticks(axis: Axis, formats: Formats, style: str = "number") -> None:
-    """Label a linear axis in the reader's language, as "number", "signed" or "percent"."""
-    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+def number_ticks(axis: Axis, formats: Formats, style: str = "number", most: int = 8) -> None:
+    """Label a linear axis in the reader's language, as "number", "signed" or "percent", in `most` steps."""
+    axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(_EvenDecimals(formats, style))
 
 

@@ -2,17 +2,22 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, takewhile
 from typing import Literal
 
 import numpy as np
 
+from medrl.evaluation.estimates import Estimate
 from medrl.output.spreadsheet import csv_bytes
 from medrl.report.formats import ABSENT, Formats, Number
 
 Value = str | Number
 Role = Literal["group", "text", "number"]
+# Widths are in characters of a table's small type.
+_PAGE_WIDTH = 128
+_WRAPPED_WIDTH = 16
+_PADDING = 2
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,13 @@ class Column:
     data: Mapping[str, Sequence[Value]]
     role: Role = "number"
     over: str = ""
+
+    @property
+    def width(self) -> int:
+        """The least room that it needs: text wraps, numbers do not."""
+        longest = max(map(len, self.shown), default=0)
+        cells = longest if self.role == "number" else min(longest, _WRAPPED_WIDTH)
+        return _PADDING + max([cells, *(min(len(word), _WRAPPED_WIDTH) for word in self.heading.split(" "))])
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,20 @@ class ReportTable:
     caption: str
     columns: Sequence[Column]
     note: str = ""
+
+    @property
+    def panels(self) -> list["ReportTable"]:
+        """The table or, if it is wider than a page, parts of it that each repeat the leading text columns."""
+        stub = list(takewhile(lambda column: column.role != "number", self.columns))
+        room = _PAGE_WIDTH - _width(stub)
+        parts: list[list[Column]] = [[]]
+        for _, run in groupby(self.columns[len(stub) :], key=lambda column: column.over):
+            together = list(run)
+            for block in [together] if _width(together) <= room else [[column] for column in together]:
+                if parts[-1] and _width([*parts[-1], *block]) > room:
+                    parts.append([])
+                parts[-1] += block
+        return [replace(self, columns=[*stub, *part]) for part in parts]
 
     @property
     def spans(self) -> list[Span]:
@@ -127,6 +153,15 @@ class Columns:
         shown = [f"{count(n)} ({percent(n / total if total else None)})" for n, total in pairs]
         data = {key: [n for n, _ in pairs], f"{key}_of": [total for _, total in pairs]}
         return Column(heading, shown, data, over=over)
+
+
+def _width(columns: Iterable[Column]) -> int:
+    return sum(column.width for column in columns)
+
+
+def triple(estimate: Estimate | None) -> Sequence[Number]:
+    """An estimate as `Columns.estimate` takes it."""
+    return (estimate.value, estimate.low, estimate.high) if estimate else (None, None, None)
 
 
 def _csv_value(value: Value) -> str | float | None:

@@ -1,0 +1,63 @@
+"""`medrl report`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from medrl.api.documents import HTML, PDF, write_document
+from medrl.api.fitting import analyse
+from medrl.api.sources import input_paths
+from medrl.cohort.study import StudyOptions, StudySource
+from medrl.cohort.table import Data
+from medrl.evaluation.assessment import Assessment, assess
+from medrl.evaluation.metrics_file import metrics_json
+from medrl.model.model import Model
+from medrl.model.storage import model_json
+from medrl.output.files import check_writable
+from medrl.output.folder import Content
+from medrl.output.ownership import StrPath
+from medrl.report.predictions import predictions_csv
+from medrl.report.presentation import Presentation
+from medrl.report.rendering import Renderer
+from medrl.report.study.reports import model_report
+
+MODEL, PREDICTIONS, METRICS = "model.json", "predictions.csv", "metrics.json"
+
+
+@dataclass(frozen=True)
+class ReportResult:
+    """The fitted model, the numbers of its report, and the files that were written."""
+
+    model: Model
+    assessment: Assessment
+    files: tuple[Path, ...]
+
+
+def write_report(
+    data: Data,
+    study: StudySource = None,
+    *,
+    out: StrPath,
+    presentation: Presentation = Presentation(),
+    **options: Unpack[StudyOptions],
+) -> ReportResult:
+    """Fit and validate a model as `fit` does, and write its report to the folder `out`.
+
+    It gets `report.html`, `report.pdf`, `model.json`, `metrics.json` and `predictions.csv`, each table
+    under `tables/` and each figure under `figures/`. Only `predictions.csv` is about single patients.
+    """
+    inputs = input_paths(data, study, presentation.logo)
+    check_writable(out, [HTML, PDF, MODEL, PREDICTIONS, METRICS], command="report", inputs=inputs)
+    renderer = Renderer(presentation)
+    analysis = analyse(data, study, **options)
+    cohort, model = analysis.cohort, analysis.model
+    assessment = assess(cohort, model, analysis.validation)
+    report = model_report(cohort, model, assessment, renderer)
+    files: dict[str, Content] = {
+        MODEL: model_json(model),
+        METRICS: metrics_json(model, assessment),
+        PREDICTIONS: predictions_csv(model.explain(cohort.patients)),
+        **report.exhibits.files(),
+    }
+    written = write_document(out, report.html(renderer), files, command="report", inputs=inputs)
+    return ReportResult(model, assessment, tuple(written))

@@ -1,0 +1,68 @@
+"""`medrl validate`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from medrl.api.documents import HTML, PDF, write_document
+from medrl.api.reporting import METRICS
+from medrl.api.sources import ModelSource, as_model, input_paths
+from medrl.cohort.reading import read_table
+from medrl.cohort.scoring import replay_cohort
+from medrl.cohort.study import StudySource, load_study
+from medrl.cohort.table import Data
+from medrl.evaluation import recalibration
+from medrl.evaluation.external import ExternalAssessment, assess_externally
+from medrl.evaluation.metrics_file import metrics_json
+from medrl.evaluation.recalibration import RecalibrationMethod
+from medrl.model.model import Model
+from medrl.model.storage import model_json
+from medrl.output.files import check_writable
+from medrl.output.ownership import StrPath
+from medrl.report.presentation import Presentation
+from medrl.report.rendering import Renderer
+from medrl.report.study.reports import validation_report
+
+RECALIBRATED_MODEL = "recalibrated_model.json"
+
+
+@dataclass(frozen=True)
+class ValidationResult:
+    """The numbers of the report, the recalibrated model if one was asked for, and the files written."""
+
+    assessment: ExternalAssessment
+    recalibrated: Model | None
+    files: tuple[Path, ...]
+
+
+def validate(
+    model: ModelSource,
+    data: Data,
+    *,
+    out: StrPath,
+    recalibrate: RecalibrationMethod | None = None,
+    study: StudySource = None,
+    accept_shift: Sequence[str] = (),
+    presentation: Presentation = Presentation(),
+) -> ValidationResult:
+    """Measure a saved model on another cohort, with no refit, and write the report to the folder `out`.
+
+    `recalibrate` is "intercept" or "slope": a model adapted to this cohort is then saved as
+    `recalibrated_model.json`, while the report still measures the original. `study` replaces the model's own
+    where this cohort spells its outcome, id, comparators or subgroups otherwise; levels stay the model's.
+    `accept_shift` names columns to use although their values are far from the training cohort's.
+    """
+    inputs = input_paths(model, data, study, presentation.logo)
+    names = [HTML, PDF, METRICS, *([RECALIBRATED_MODEL] if recalibrate else [])]
+    check_writable(out, names, command="validate", inputs=inputs)
+    renderer, model = Renderer(presentation), as_model(model)
+    study = model.study if study is None else load_study(study)
+    cohort = replay_cohort(read_table(data), model.schema, study, accept_shift=accept_shift)
+    assessment = assess_externally(cohort, model)
+    recalibrated = None if recalibrate is None else recalibration.recalibrate(cohort, model, recalibrate)
+    report = validation_report(cohort, model, assessment, recalibrated, renderer)
+    files = {METRICS: metrics_json(model, assessment), **report.exhibits.files()}
+    if recalibrated:
+        files[RECALIBRATED_MODEL] = model_json(recalibrated)
+    written = write_document(out, report.html(renderer), files, command="validate", inputs=inputs)
+    return ValidationResult(assessment, recalibrated, tuple(written))

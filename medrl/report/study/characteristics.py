@@ -1,0 +1,78 @@
+"""The table of who the patients are, overall and by outcome."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from medrl.evaluation.characteristics import Characteristic, Summary
+from medrl.report.formats import ABSENT, Formats
+from medrl.report.study.wording import Wording, titled
+from medrl.report.tables import Column, ReportTable
+
+_FIELDS = ("n", "n_of", "median", "lower_quartile", "upper_quartile")
+
+
+@dataclass(frozen=True)
+class _Cell:
+    shown: str
+    n: int | None = None
+    n_of: int | None = None
+    median: float | None = None
+    lower_quartile: float | None = None
+    upper_quartile: float | None = None
+
+
+def characteristics_table(characteristics: Sequence[Characteristic], words: Wording) -> ReportTable:
+    """A block of rows for each variable: its median if it is a measurement, its levels, and its gaps."""
+    _ = words.gettext
+    rows = [(titled(block.variable), row) for block in characteristics for row in _rows(block, words)]
+    columns = words.row_columns(rows)
+    for index, name in enumerate([_("All"), *words.classes]):
+        groups = [(block.overall, *block.by_class)[index] for block in characteristics]
+        cells = [
+            cell
+            for block, group in zip(characteristics, groups, strict=True)
+            for cell in _cells(block, group, words.formats)
+        ]
+        data = {
+            words.class_key(field, index - 1) if index else field: [getattr(cell, field) for cell in cells]
+            for field in _FIELDS
+        }
+        heading = f"{name} (n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{words.formats.count(groups[0].n)})"
+        columns.append(Column(heading, [cell.shown for cell in cells], data))
+    return ReportTable(
+        "characteristics",
+        _("Characteristics of the patients, by outcome."),
+        columns,
+        _(
+            "Numbers of patients, unless stated. Percentages are of those with a value; the denominator "
+            "is shown where some have none. IQR: interquartile range."
+        ),
+    )
+
+
+def _rows(block: Characteristic, words: Wording) -> Iterator[str]:
+    if block.overall.quartiles:
+        yield words.gettext("median (IQR)")
+    yield from words.levels_of(block.variable)[: block.variable.missing_level]
+    if block.overall.n_missing:
+        yield words.gettext("no usable value")
+
+
+def _cells(block: Characteristic, group: Summary, formats: Formats) -> Iterator[_Cell]:
+    if overall := block.overall.quartiles:
+        size = max(abs(overall.lower), abs(overall.upper)) or 1
+        yield _median(group, max(2 - math.floor(math.log10(size)), 0), formats)
+    denominator = f"/{formats.count(group.n_known)}" if block.overall.n_missing else ""
+    for n, share in zip(group.counts, group.shares, strict=True):
+        yield _Cell(f"{formats.count(n)}{denominator} ({formats.percent(share)})", n, group.n_known)
+    if block.overall.n_missing:
+        yield _Cell(formats.count(group.n_missing), group.n_missing, group.n)
+
+
+def _median(group: Summary, digits: int, formats: Formats) -> _Cell:
+    if (found := group.quartiles) is None:
+        return _Cell(ABSENT)
+    ends = formats.interval((found.lower, found.upper), "number", digits)
+    shown = f"{formats.number(found.median, digits)} ({ends})"
+    return _Cell(shown, None, group.n_known, found.median, found.lower, found.upper)

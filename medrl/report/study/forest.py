@@ -1,0 +1,124 @@
+"""The forest plot: every level's likelihood ratio, with its confidence interval and its valid range."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, product
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from medrl.arrays import Floats
+from medrl.model.decomposition import Contributions
+from medrl.model.encoding import Level
+from medrl.model.model import Model
+from medrl.report.figures import Chart, canvas, chart, legend, ratio_ticks, shortened
+from medrl.report.study.wording import Wording
+from medrl.report.theme import PALETTE
+
+ROW_HEIGHT = 0.155
+_MAX_ROWS = 44
+_MAX_PANELS = 4
+# An interval beyond a thousandfold runs off the axis, rather than squeezing all the others.
+_MAX_REACH = np.log(1000)
+
+
+def forest_charts(model: Model, words: Wording) -> list[Chart]:
+    """As many figures as it takes for each to fit a page. They share one scale."""
+    parts = model.decomposition.variables
+    values = np.concatenate(
+        [np.ravel([part.low, part.high, part.valid_low, part.valid_high]) for part in parts]
+    )
+    estimates = np.concatenate([part.log_lr.ravel() for part in parts])
+    reach = 1.06 * max(np.abs(np.nan_to_num(values)).max().clip(0.1, _MAX_REACH), np.abs(estimates).max())
+    scored = range(1, len(words.classes))
+    panels = [scored[first : first + _MAX_PANELS] for first in range(0, len(scored), _MAX_PANELS)]
+    return [
+        _forest(model, rows, classes, float(reach), number, words)
+        for number, (classes, rows) in enumerate(product(panels, level_pages(model.fit.n_levels)), start=1)
+    ]
+
+
+def level_pages(n_levels: Sequence[int]) -> Iterator[list[Level]]:
+    """Every level, in runs that fit a page. A variable is split only if it is longer than a page."""
+    page: list[Level] = []
+    for variable, size in enumerate(n_levels):
+        for first in range(0, size, _MAX_ROWS):
+            block = [Level(variable, level) for level in range(first, min(first + _MAX_ROWS, size))]
+            if len(page) + len(block) > _MAX_ROWS:
+                yield page
+                page = []
+            page += block
+    yield page
+
+
+def level_axes(figure: Figure, n_panels: int, rows: Sequence[Level], words: Wording) -> list[Axes]:
+    """Panels with one row for each level, to the right of the variables' and levels' names."""
+    figure_axes = figure.subplots(1, 1 + n_panels, width_ratios=[n_panels / 2, *[1] * n_panels])
+    names, *panels = figure_axes
+    names.set_axis_off()
+    starts = []
+    for variable, run in groupby(enumerate(rows), key=lambda entry: entry[1].variable):
+        starts.append(next(run)[0])
+        title = shortened(words.variables[variable], 23, n_lines=2)
+        names.text(0, starts[-1] - 0.36, title, va="top", weight="bold", size=7.5, in_layout=False)
+    for y, (variable, level) in enumerate(rows):
+        text = shortened(words.levels[variable][level], 17)
+        names.text(1, y, text, ha="right", va="center", size=7.5, in_layout=False)
+    for axes in figure_axes:
+        axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[])
+        rules = np.array(starts[1:]) - 0.5
+        axes.hlines(rules, 0, 1, color=PALETTE.rule, linewidth=0.4, transform=axes.get_yaxis_transform())
+    names.set_xlim(0, 1)
+    for axes in panels:
+        axes.spines["left"].set_visible(False)
+    return panels
+
+
+def _forest(
+    model: Model, rows: list[Level], classes: Sequence[int], reach: float, number: int, words: Wording
+) -> Chart:
+    _ = words.gettext
+    with canvas(ROW_HEIGHT * len(rows) + 0.95) as figure:
+        for axes, class_index in zip(level_axes(figure, len(classes), rows, words), classes, strict=True):
+            marks = _panel(axes, _quantities(model.decomposition.variables, rows, class_index))
+            axes.set_xlim(-reach, reach)
+            ratio_ticks(axes.xaxis, words.formats, -reach, reach, most={1: 11, 2: 5}.get(len(classes), 3))
+            if words.binary:
+                axes.set_xlabel(_("← argues against the outcome    Likelihood ratio    argues for it →"))
+            else:
+                axes.set_title(shortened(words.classes[class_index], 72 // len(classes), 2), loc="center")
+        labels = [_("Adjusted ratio"), _("95%% confidence interval"), _("Valid range"), _("Crude ratio")]
+        legend(figure, list(zip(marks, labels, strict=True)), loc="outside lower right", ncols=4)
+        caption = _(
+            "Likelihood ratios on a log scale, under the “%(convention)s” convention. The line is sampling "
+            "uncertainty. The grey band is the valid range: every value in it gives the same risks, and "
+            "more patients would not narrow it.",
+            convention=model.convention,
+        )
+        if not words.binary:
+            caption += " " + _("Each class is set against %(first)s.", first=words.classes[0])
+        alt = _("Forest plot of each level’s likelihood ratio. The tables give the same numbers.")
+        if number > 1:
+            return chart(figure, f"forest_{number}", caption=_("Likelihood ratios, continued."), alt=alt)
+        return chart(figure, "forest", caption=caption, alt=alt)
+
+
+def _quantities(parts: Sequence[Contributions], rows: Sequence[Level], class_index: int) -> Floats:
+    tables = [
+        np.array([part.log_lr, part.low, part.high, part.valid_low, part.valid_high, part.crude_log_lr])
+        for part in parts
+    ]
+    return np.column_stack([tables[variable][:, class_index - 1, level] for variable, level in rows])
+
+
+def _panel(axes: Axes, quantities: Floats) -> list[Artist]:
+    """Draw one class, and return its marks in the legend's order."""
+    estimate, low, high, valid_low, valid_high, crude = quantities
+    y = np.arange(len(estimate))
+    band = axes.hlines(y, valid_low, valid_high, color=PALETTE.valid_range, linewidth=7)
+    axes.axvline(0, color=PALETTE.muted, linewidth=0.6)
+    interval = axes.hlines(y, low, high, color=PALETTE.accent, linewidth=1)
+    (own,) = axes.plot(crude, y, "D", color=PALETTE.raises, markerfacecolor="none", markeredgewidth=0.7)
+    (adjusted,) = axes.plot(estimate, y, "o", color=PALETTE.accent, markersize=3.6)
+    return [adjusted, interval, band, own]
