@@ -16,7 +16,6 @@ from medrl.version import __version__
 _CONNECT_SECONDS = 15
 _FIRST_WORKER_SECONDS = 120
 _TASKS_AHEAD_PER_WORKER = 8
-_SAME_RELEASE = f"Install this same medrl ({__version__}) on the scheduler and on every worker."
 
 
 def run_on_cluster(render: Render, tasks: Iterable[Task], address: str) -> Generator[Rendered]:
@@ -42,8 +41,8 @@ def run_on_cluster(render: Render, tasks: Iterable[Task], address: str) -> Gener
             yield from _Run(client, render).perform_all(iter(tasks))
         except (CancelledError, OSError, distributed.client.ClosedClientError) as error:
             raise InputError(
-                f"The Dask scheduler at {address} dropped the run. {_SAME_RELEASE} "
-                "Then, or once the scheduler is back, run the command again to resume."
+                f"The Dask scheduler at {address} dropped the run. Check that it is up and has medrl "
+                f"{__version__} installed, then run the command again to resume."
             ) from error
 
 
