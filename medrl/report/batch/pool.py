@@ -14,6 +14,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
 from queue import SimpleQueue
+from tempfile import TemporaryDirectory
 from threading import Lock
 
 from medrl.errors import MedrlError
@@ -26,7 +27,14 @@ _TASKS_AHEAD_PER_WORKER = 4
 
 def run_in_processes(render: Render, tasks: Iterable[Task], n_workers: int) -> Generator[Rendered]:
     """Perform the tasks, in any order, taking only a few ahead. Closing the generator ends the workers."""
-    workers = [_Worker(render) for _ in range(n_workers)]
+    # WeasyPrint unpacks fonts into temporary files, which a killed worker would leave behind.
+    temporary = TemporaryDirectory(prefix="medrl-", ignore_cleanup_errors=True)
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "OPENBLAS_NUM_THREADS": "1",
+        "TMPDIR": temporary.name,
+    }
+    workers = [_Worker(render, environment) for _ in range(n_workers)]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for each in workers:
         idle.put(each)
@@ -55,12 +63,14 @@ def run_in_processes(render: Render, tasks: Iterable[Task], n_workers: int) -> G
         threads.shutdown(cancel_futures=True)
         for each in workers:
             each.reap()
+        temporary.cleanup()
 
 
 class _Worker:
     """A worker process, started by its first task and again after it dies."""
 
-    def __init__(self, render: Render) -> None:
+    def __init__(self, render: Render, environment: dict[str, str]) -> None:
+        self._environment = environment
         self._render = render
         self._process: subprocess.Popen[bytes] | None = None
         self._has_been_ready = False
@@ -112,7 +122,7 @@ class _Worker:
                 [sys.executable, "-P", "-m", worker.__name__],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+                env=self._environment,
                 # Ctrl-C is for the run to handle: it would print a traceback in each worker.
                 process_group=0,
             )

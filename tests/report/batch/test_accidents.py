@@ -1,5 +1,6 @@
 """Real runs that are killed, interrupted, starved of space or robbed of a worker."""
 
+import os
 import pickle
 import shutil
 import signal
@@ -41,7 +42,9 @@ def start(model, data, tmp_path):
         (tmp_path / "inputs").write_bytes(pickle.dumps((model, data)))
         (tmp_path / "script.py").write_text(SCRIPT.format(before=before, options=options))
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return psutil.Popen([sys.executable, "script.py"], cwd=tmp_path, **pipes)
+        return psutil.Popen(
+            [sys.executable, "script.py"], cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}, **pipes
+        )
 
     return start
 
@@ -95,6 +98,7 @@ def test_a_killed_worker_loses_nothing(start, tmp_path):
         "",
     )
     assert valid_pdfs(tmp_path / "out") == N_PATIENTS
+    assert {path.name for path in tmp_path.iterdir()} == {"inputs", "script.py", "out"}
 
 
 def test_running_out_of_space_leaves_no_cut_file(start, tmp_path):
