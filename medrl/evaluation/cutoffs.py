@@ -42,7 +42,8 @@ class CutoffRule:
         Where the two cross, any single cut-off between them meets both targets, and one replaces both.
         """
         settings = self.settings
-        below = np.cumsum(tally, axis=2) / tally.sum(axis=2, keepdims=True)
+        # A class of one patient is absent from that patient's training fold.
+        below = np.cumsum(tally, axis=2) / np.maximum(tally.sum(axis=2, keepdims=True), 1)
         n_ruled_out = (below[1] <= 1 - settings.sensitivity + TIE).sum(axis=1)
         n_not_ruled_in = (below[0] < settings.specificity - TIE).sum(axis=1) + 1
         present = tally[0] + tally[1] > 0

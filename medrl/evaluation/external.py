@@ -68,7 +68,7 @@ class ExternalAssessment:
     case_mix: tuple[CaseMix, ...]
     subgroups: tuple[Subgroup, ...]
     absent_subgroups: tuple[str, ...]
-    """Columns that the study names as subgroups and this cohort lacks."""
+    """Columns that the study names as subgroups and this cohort lacks, or has only one value of."""
     concerns: tuple[Concern, ...]
 
     @property
@@ -88,7 +88,7 @@ def assess_externally(cohort: Cohort, model: Model) -> ExternalAssessment:
     scores = list(compare_scores(cohort, predictions, scored))
     comparators = tuple(score for score in scores if isinstance(score, Comparator))
     cutoffs = _assess_cutoffs(cohort, explanation)
-    columns = [column for column in cohort.study.subgroups if cohort.has_column(column)]
+    columns = [column for column in cohort.study.subgroups if _varies(cohort, column)]
     found = chain(
         [Concern("same-data", True)] if cohort.account.source.sha256 == model.account.source.sha256 else [],
         concerns.of_discrimination(measures.auc),
@@ -111,6 +111,10 @@ def assess_externally(cohort: Cohort, model: Model) -> ExternalAssessment:
         absent_subgroups=tuple(column for column in cohort.study.subgroups if column not in columns),
         concerns=concerns.in_order(found),
     )
+
+
+def _varies(cohort: Cohort, column: str) -> bool:
+    return cohort.has_column(column) and len(cohort.table.column(column).texts) > 1
 
 
 def _class_counts(cohort: Cohort, patients: Booleans) -> tuple[int, ...]:

@@ -59,7 +59,8 @@ class Scoreboard:
         its own patients an intercept of zero.
         """
         accuracy = self.table[:, :SLOPE] - (resampled.accuracy(weights) - resampled.accuracy())
-        slopes = self.table[:, SLOPE] * resampled.slopes() / resampled.slopes(weights)
+        # A model's slope on its own patients is below 1 only where it has found next to nothing.
+        slopes = self.table[:, SLOPE] * resampled.slopes() / np.maximum(resampled.slopes(weights), 1)
         return np.column_stack([accuracy, slopes, resampled.intercepts()])
 
     @cached_property

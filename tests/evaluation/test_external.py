@@ -52,6 +52,7 @@ def test_absent_comparator_and_subgroup_columns_are_named(developed):
     assessment = validate(developed, draw(300, seed=1))
     assert assessment.absent_subgroups == ("site",)
     assert [(score.name, score.reason) for score in assessment.skipped] == [("score", "absent column")]
+    assert validate(developed, draw(300, seed=1).assign(site="C")).absent_subgroups == ("site",)
 
 
 def test_the_training_data_is_not_an_external_cohort(developed):

@@ -158,6 +158,12 @@ def test_perfect_separation_still_has_an_interval():
     assert 0.7 < performance.validation.auc_low < 0.9
 
 
+def test_a_single_event_is_validated_without_a_claim():
+    result = fitted(draw(40, 1).assign(y=[1] + [0] * 39))
+    assert result.validation.corrected_zones.sum(axis=0) == approx([39, 1])
+    assert "no-discrimination" in kinds(result.assess())
+
+
 def test_memory_does_not_grow_with_patients_times_resamples():
     def peak(bootstrap):
         tracemalloc.start()
