@@ -79,7 +79,9 @@ class Model:
     def fingerprint(self) -> str:
         """Twelve characters that identify the levels and the coefficients."""
         named = repr((self.names.variables, self.names.levels, self.names.classes)).encode()
-        return hashlib.sha256(named + self.fit.coef.astype("<f8").tobytes()).hexdigest()[:12]
+        # Rounded, since the last bits depend on the machine and on the order of the rows.
+        millionths = np.rint(self.fit.coef * 1e6).astype("<i8")
+        return hashlib.sha256(named + millionths.tobytes()).hexdigest()[:12]
 
     @cached_property
     def names(self) -> Names:

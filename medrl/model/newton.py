@@ -84,7 +84,9 @@ def maximise(
             history = [(move[going], change[going]) for move, change in history]
 
         step *= (patience * _MAX_STEP / np.maximum(length, _MAX_STEP))[:, None]
-        trial = objective(theta + step, members)
+        # A step that overflows has no value, and is turned down like any other that loses.
+        with np.errstate(over="ignore", invalid="ignore"):
+            trial = objective(theta + step, members)
         # Near the top, rounding hides the gain; it must not count as a loss.
         worse = ~(trial.value >= point.value - 1e-9 * (1 + np.abs(point.value)))
         patience = np.where(worse, patience / 2, 1.0)

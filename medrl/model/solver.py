@@ -83,7 +83,7 @@ def solve_ridge(problem: Problem, start: Floats, tolerance: float, strength: flo
 
 
 def solve(problem: Problem, start: Floats, tolerance: float) -> Estimates:
-    """Maximum likelihood where a maximum exists, and Firth's estimate elsewhere."""
+    """Maximum likelihood from `start` where a maximum exists, and Firth's estimate elsewhere."""
     likelihood = problem.likelihood
     separated = np.asarray(lacks_a_class(problem.counts).any(axis=1))
     point = Point(np.empty(len(start)), np.empty_like(start), np.empty((*start.shape, start.shape[1])))
@@ -113,7 +113,9 @@ def solve(problem: Problem, start: Floats, tolerance: float) -> Estimates:
     if (slow := ~separated & ~estimates.converged).any():
         climb(slow, likelihood, estimates.theta, _MAX_ITERATIONS)
     if separated.any():
-        theta = climb(separated, replace(likelihood, firth=True), start, _MAX_ITERATIONS).theta
+        # Firth's objective can have several maxima, so the climb always begins at the same place.
+        # From the full cohort's estimate, a refit would inherit something of the patients it leaves out.
+        theta = climb(separated, replace(likelihood, firth=True), problem.null_model(), _MAX_ITERATIONS).theta
         # Firth's penalty pulls risks towards one half; refitting the intercept undoes that (FLIC).
         estimates.theta[separated, :: likelihood.design.n_parameters] += match_prevalence(
             likelihood.log_odds(theta), likelihood.weights[:, separated], problem.prevalence[separated, 1:]

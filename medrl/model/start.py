@@ -17,8 +17,10 @@ _COSTLY = 200_000
 
 def starting_point(problem: Problem) -> Floats:
     """Parameters (1, Cp) near the maximum of a problem with one weighting."""
+    if lacks_a_class(problem.counts).any():
+        return problem.null_model()
     start = _discriminant(problem)
-    if problem.sample.design.n_patients * start.size < _COSTLY or lacks_a_class(problem.counts).any():
+    if problem.sample.design.n_patients * start.size < _COSTLY:
         return start
     near = maximise(problem.likelihood, start, tolerance=0.1, max_iterations=6)
     if not near.converged.all():
