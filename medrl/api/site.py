@@ -1,0 +1,70 @@
+"""`medrl site`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from medrl.api.sources import ModelSource, as_model, input_paths
+from medrl.cohort.learning import learn_cohort
+from medrl.cohort.reading import read_table
+from medrl.cohort.scoring import encode_patients
+from medrl.cohort.table import Data, Table
+from medrl.errors import InputError
+from medrl.evaluation.assessment import assess
+from medrl.evaluation.internal import validate_internally
+from medrl.model.model import Model, fit_model
+from medrl.output.files import check_writable, write_files
+from medrl.output.ownership import StrPath
+from medrl.report.presentation import Presentation
+from medrl.report.rendering import Renderer
+from medrl.report.site.building import INDEX, Site
+from medrl.report.study.reports import Report, model_report, saved_model_report
+
+_COMMAND = "site"
+
+
+@dataclass(frozen=True)
+class SiteResult:
+    """The page to open, and the number of patients who have a page."""
+
+    index: Path
+    n_patients: int
+
+
+def write_site(
+    model: ModelSource,
+    data: Data | None = None,
+    *,
+    out: StrPath,
+    patients: bool = True,
+    accept_shift: Sequence[str] = (),
+    presentation: Presentation = Presentation(),
+) -> SiteResult:
+    """Write the review site in the folder `out`, and remove the pages that an earlier build left there.
+
+    With `patients=False` the site holds the model report, the family explorer and the calculator, and
+    `data` is not read. `accept_shift` names columns to use although their values are far from the
+    training cohort's.
+    """
+    if patients and data is None:
+        raise InputError("The site needs a data file of patients. Give one, or add --no-patients.")
+    inputs = input_paths(model, data, presentation.logo)
+    check_writable(out, [INDEX], command=_COMMAND, inputs=inputs)
+    model = as_model(model)
+    site = Site(model, presentation)
+    table = read_table(data) if patients and data is not None else None
+    encoded = None if table is None else encode_patients(table, model.schema, accept_shift=accept_shift)
+    files = site.files(_report(model, table, site.renderer), encoded)
+    write_files(out, files, command=_COMMAND, inputs=inputs)
+    return SiteResult(Path(out, INDEX), 0 if encoded is None else len(encoded))
+
+
+def _report(model: Model, table: Table | None, renderer: Renderer) -> Report:
+    """The whole report if `table` is the training file, and otherwise what the model file holds of it."""
+    if table is not None and table.source.sha256 == model.account.source.sha256:
+        cohort = learn_cohort(table, model.study)
+        # A recalibrated model is no longer the one that its training file gives.
+        if fit_model(cohort).fingerprint == model.fingerprint:
+            assessment = assess(cohort, model, validate_internally(cohort, model))
+            return model_report(cohort, model, assessment, renderer)
+    return saved_model_report(model, renderer)

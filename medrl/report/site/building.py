@@ -1,0 +1,95 @@
+"""A model, and perhaps patients, in; every file of the site out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from medrl.cohort.patients import Patients
+from medrl.model.model import Model
+from medrl.progress import step
+from medrl.report.patient.describing import Describer
+from medrl.report.patient.page import PatientPage
+from medrl.report.presentation import Presentation
+from medrl.report.rendering import Renderer
+from medrl.report.site.assets import assets_of, logo_name, stamp_of
+from medrl.report.site.family import CONVENTIONS, N_STEPS, by_spread, family_of
+from medrl.report.site.listing import Listing, listing_of
+from medrl.report.site.scoring import scoring_of
+from medrl.report.study.reports import Report
+
+INDEX = "index.html"
+Files = Iterator[tuple[str, bytes]]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What every page of the site knows of it, as `site`."""
+
+    has_patients: bool
+    stamp: str
+    logo: str
+
+
+@dataclass(frozen=True)
+class Place:
+    """A patient's page among the others. Names are quoted for use in an address."""
+
+    name: str
+    number: int
+    total: int
+    previous: str | None
+    next: str | None
+
+
+class Site:
+    """The site of one model. Making it checks the presentation; `files` does the work."""
+
+    def __init__(self, model: Model, presentation: Presentation) -> None:
+        self._model = model
+        self._presentation = presentation
+        self.renderer = Renderer(presentation)
+        self._describer = Describer(model, self.renderer)
+
+    def files(self, report: Report, patients: Patients | None) -> Files:
+        """Each file's name and content, one at a time."""
+        data: dict[str, object] = {"model": scoring_of(self._model), "family": family_of(self._model)}
+        if patients is not None:
+            explanation = self._model.explain(patients)
+            data["cohort"] = listing = listing_of(explanation)
+        assets = assets_of(self.renderer, self._presentation, data)
+        frame = Frame(patients is not None, stamp_of(assets), logo_name(self._presentation))
+        yield from assets.items()
+        yield "calculator.html", self._render("calculator", frame)
+        yield "explorer.html", self._render("explorer", frame, conventions=CONVENTIONS, n_steps=N_STEPS)
+        yield "report.html", self._render("report", frame, report=report.content(self.renderer))
+        if patients is None:
+            yield INDEX, self._render("home", frame)
+        else:
+            # A screen has room for every variable.
+            pages = self._describer.describe(patients, explanation, len(self._model.schema.variables))
+            yield from self._patient_files(frame, listing, pages)
+
+    def _patient_files(self, frame: Frame, listing: Listing, pages: Iterable[PatientPage]) -> Files:
+        names = [quote(stem) for stem in listing.stems]
+        order = by_spread(self._model.decomposition.variables, -1)
+        yield INDEX, self._render("cohort", frame, listing=listing, names=names, order=order)
+        yield "what-if.html", self._render("what-if", frame)
+        neighbours = [None, *names, None]
+        with step("Writing patient pages", len(names)) as advance:
+            for row, page in enumerate(pages):
+                place = Place(names[row], row + 1, len(names), neighbours[row], neighbours[row + 2])
+                content = self._render("patient", frame, root="../", page=page, place=place)
+                yield f"patients/{listing.stems[row]}.html", content
+                advance(1)
+
+    def _render(self, name: str, frame: Frame, root: str = "", **context: object) -> bytes:
+        return self.renderer.render(
+            f"site/{name}.html",
+            site=frame,
+            root=root,
+            logo=frame.logo and f"{root}assets/{frame.logo}",
+            model=self._describer.summary,
+            variables=self._model.schema.variables,
+            findings=self._describer.findings,
+            **context,
+        ).encode()

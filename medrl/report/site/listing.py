@@ -1,0 +1,92 @@
+"""The patients as the cohort page lists them, and the distribution of their risks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from medrl.arrays import Floats, Integers
+from medrl.cohort.levels import natural_order
+from medrl.model.explanation import Explanation
+from medrl.model.performance import ZONES
+from medrl.output.names import file_stems
+
+N_BINS = 50
+STATUSES = ("ok", "incomplete", "undetermined")
+_TOPS = (0.05, 0.1, 0.25, 0.5, 1.0)
+
+
+@dataclass(frozen=True)
+class ClassRisks:
+    """Every patient's probability of one class. Arrays have shape (n,)."""
+
+    class_index: int
+    probability: Floats
+    low: Floats
+    high: Floats
+    """With `low`, the 95% interval or, for an incomplete patient, the possible range."""
+    bins: Integers
+    """The bar of the histogram, or −1 without a risk."""
+
+    @property
+    def counts(self) -> list[int]:
+        """Patients in each bar."""
+        return list(np.bincount(self.bins[self.bins >= 0], minlength=N_BINS).tolist())
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`COHORT` in the scripts: a column for each thing that can be searched, sorted or filtered."""
+
+    ids: list[str]
+    stems: list[str]
+    """The names of the patients' pages."""
+    id_ranks: Integers
+    codes: Integers
+    """(d, n)."""
+    statuses: Integers
+    """Places in `STATUSES`."""
+    groups: Integers
+    """The zone or, with several classes, the most probable one; −1 where there is none."""
+    risks: list[ClassRisks]
+    """Of the event or, with several classes, of each."""
+    top: float
+    """The histogram runs from 0 to this probability."""
+
+    @property
+    def group_counts(self) -> list[int]:
+        return [int((self.groups == group).sum()) for group in range(max(len(ZONES), len(self.risks)))]
+
+    @property
+    def n_without_risk(self) -> int:
+        return int(np.count_nonzero(self.statuses))
+
+
+def listing_of(explanation: Explanation) -> Listing:
+    """The patients of `explanation`, in order."""
+    ids, ok, probabilities = explanation.patients.ids.tolist(), explanation.ok, explanation.probabilities
+    binary = explanation.fit.n_classes == 2
+    classes = [1] if binary else list(range(explanation.fit.n_classes))
+    highest = probabilities[classes][:, ok].max(initial=0)
+    top = next(top for top in _TOPS if highest <= top)
+    return Listing(
+        ids=ids,
+        stems=file_stems(ids),
+        id_ranks=np.argsort(natural_order(ids)),
+        codes=explanation.patients.codes.T,
+        statuses=np.select([ok, ~explanation.complete], [0, 1], 2),
+        groups=explanation.zones if binary else np.where(ok, probabilities.argmax(axis=0), -1),
+        risks=[_class_risks(explanation, class_index, top) for class_index in classes],
+        top=top,
+    )
+
+
+def _class_risks(explanation: Explanation, class_index: int, top: float) -> ClassRisks:
+    ok, interval, possible = explanation.ok, explanation.interval, explanation.possible
+    probability = explanation.probabilities[class_index]
+    return ClassRisks(
+        class_index,
+        probability,
+        low=np.where(ok, interval.low[class_index], possible.low[class_index]),
+        high=np.where(ok, interval.high[class_index], possible.high[class_index]),
+        bins=np.where(ok, np.minimum(probability / top * N_BINS, N_BINS - 1), -1).astype(int),
+    )

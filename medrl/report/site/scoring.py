@@ -1,0 +1,92 @@
+"""What the scripts need to score a set of levels, and to find the level of a typed number."""
+
+from dataclasses import dataclass
+
+from medrl.arrays import Floats
+from medrl.cohort.intervals import Interval
+from medrl.cohort.schema import Variable
+from medrl.model.fit import Z_95
+from medrl.model.model import Model
+
+# A value this many times beyond the training cohort's 5th or 95th percentile may be in another unit.
+_UNUSUAL = 1.5
+
+Ends = tuple[float | None, float | None]
+"""None is an open end."""
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """How the numbers of one variable become levels."""
+
+    thresholds: list[float]
+    """The smallest number above each cut, which settles the side that the cut is closed on."""
+    empty_bins: list[Ends]
+    """From the first number included to the first number excluded."""
+    plausible: Ends
+    usual: Ends
+    """The sizes beyond which a number is scored, but queried."""
+
+
+@dataclass(frozen=True)
+class ScoredVariable:
+    """One variable of the model."""
+
+    start: int
+    """Where its levels begin in a one-hot vector."""
+    log_lr: Floats
+    """(C, m_j), under the model's convention."""
+    aliased: bool
+    missing_level: int | None
+    ruler: Ruler | None
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """`MODEL` in the scripts."""
+
+    fingerprint: str
+    prior_log_odds: Floats
+    remainder: Floats
+    variables: list[ScoredVariable]
+    covariance: list[Floats]
+    """The rows of the lower triangle."""
+    null: Floats
+    z: float
+    cutoffs: list[float] | None
+
+
+def scoring_of(model: Model) -> Scoring:
+    """The estimates of `model`. They hold no patient."""
+    fit, decomposition, cutoffs = model.fit, model.decomposition, model.cutoffs
+    parts = zip(model.schema.variables, decomposition.variables, fit.spans, strict=True)
+    return Scoring(
+        fingerprint=model.fingerprint,
+        prior_log_odds=decomposition.prior_log_odds,
+        remainder=decomposition.remainder,
+        variables=[
+            ScoredVariable(span.start, part.log_lr, part.aliased, variable.missing_level, _ruler(variable))
+            for variable, part, span in parts
+        ],
+        covariance=[row[: place + 1] for place, row in enumerate(fit.covariance)],
+        null=fit.null,
+        z=Z_95,
+        cutoffs=[cutoffs.rule_out, cutoffs.rule_in] if cutoffs else None,
+    )
+
+
+def _ruler(variable: Variable) -> Ruler | None:
+    if not variable.binning:
+        return None
+    sizes = variable.distribution
+    return Ruler(
+        thresholds=[cut.threshold for cut in variable.cuts],
+        empty_bins=[_ends(empty) for empty in variable.empty_bins],
+        plausible=(variable.plausible.low, variable.plausible.high),
+        usual=(sizes.low / _UNUSUAL, sizes.high * _UNUSUAL) if sizes else (None, None),
+    )
+
+
+def _ends(interval: Interval) -> Ends:
+    lower, upper = interval.lower, interval.upper
+    return lower.threshold if lower else None, upper.threshold if upper else None

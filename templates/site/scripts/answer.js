@@ -1,0 +1,41 @@
+// The panel that gives the risk of the levels entered.
+"use strict";
+
+/** `recorded` is the patient's own result, where the levels are a what-if. */
+function drawAnswer(codes, result, recorded) {
+  const panel = one("#answer");
+  const { status, leading, probabilities, ends } = result;
+  show(panel, status, zoneState(result), recorded?.probabilities && "recorded");
+  say(panel, {
+    risk: probabilities && format.risk(probabilities[leading]),
+    ends: ends && format.riskInterval(...ends[leading]),
+    name: one(`[data-class="${leading}"]`, panel).dataset.name,
+    unknown: codes.filter((code) => code < 0).length,
+    recorded: recorded?.probabilities && format.risk(recorded.probabilities[leading]),
+  });
+  for (const line of all("[data-class]", panel)) drawClass(line, result, recorded);
+}
+
+function drawClass(line, { status, leading, probabilities, ends }, recorded) {
+  const c = Number(line.dataset.class);
+  line.dataset.numbers = JSON.stringify([probabilities?.[c], ...(ends?.[c] ?? [null, null])]);
+  if (!ends) return;
+  line.classList.toggle("leading", status === "ok" && c === leading);
+  one(".track", line).dataset.status = status;
+  place(one(".stretch", line), ...ends[c]);
+  for (const dot of all(".dot", line)) {
+    const probability = (dot.matches(".was") ? recorded.probabilities : probabilities)?.[c];
+    dot.hidden = probability === undefined;
+    place(dot, probability ?? 0);
+  }
+  const interval = format.riskInterval(...ends[c]);
+  one(".number", line)?.replaceChildren(probabilities ? `${format.risk(probabilities[c])} (${interval})` : interval);
+}
+
+/** Names the sentence for this zone and for the cut-offs that the interval crosses. */
+function zoneState({ probabilities, ends }) {
+  if (!MODEL.cutoffs || !probabilities) return null;
+  const [low, high] = ends[1];
+  const zone = MODEL.cutoffs.filter((cutoff) => probabilities[1] >= cutoff).length;
+  return `zone${zone}-crosses${MODEL.cutoffs.map((cutoff) => Number(low < cutoff && cutoff <= high)).join("")}`;
+}

@@ -1,0 +1,42 @@
+// The explorer's banner: the way from the pre-test odds to the risk, and the risk itself.
+"use strict";
+
+/** The log odds at the two ends of the road. They do not depend on the member, so the posts never move. */
+function roadEnds(member) {
+  const usual = member.prior + sum(member.scored.map((j) => member.usualShare(j)));
+  const [least, most] = [0, 1].map((end) => member.prior + sum(member.scored.map((j) => member.range(j)[end])));
+  const room = 1.3 * member.contrast.reach;
+  const points = [member.prior, member.logOdds, Math.max(least, usual - room), Math.min(most, usual + room)];
+  const [low, high] = [Math.min(...points), Math.max(...points)];
+  const margin = 0.05 * (high - low) || 1;
+  return [low - margin, high + margin];
+}
+
+function drawBalance(member, subject, className) {
+  const banner = one("#balance");
+  const [low, high] = roadEnds(member);
+  const [start, joint, end] = [member.prior, member.prior + member.shares, member.logOdds].map((x) => (x - low) / (high - low));
+  for (const [name, x] of Object.entries({ start, joint, end })) place(one(`.${name}`, banner), x);
+  for (const [name, from, to] of [["first", start, joint], ["second", joint, end]]) {
+    const arrow = one(`.${name}`, banner);
+    place(arrow, from, to);
+    arrow.dataset.sign = Member.sign((to - from) * (high - low));
+  }
+
+  // The risk is worked out from the member on show, so that its standing still is a result.
+  const { status, logOdds } = member.result;
+  const risk = logOdds && scoring.probabilities(logOdds.map((x, c) => (c === member.score ? member.logOdds : x)))[member.score + 1];
+  const label = (x) => (className === undefined ? format.risk(scoring.probabilities([x])[1]) : format.ratio(Math.exp(x), 3));
+  banner.dataset.numbers = JSON.stringify([risk, member.remainder]);
+  show(banner, status, subject.kind);
+  say(banner, {
+    product: format.ratio(Math.exp(member.shares)),
+    remainder: format.ratio(Math.exp(member.remainder)),
+    prior: label(member.prior),
+    end: label(member.logOdds),
+    risk: logOdds && format.risk(risk),
+    largest: lines[member.largest]?.dataset.label,
+    name: className,
+    id: subject.id,
+  });
+}

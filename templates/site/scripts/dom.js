@@ -1,0 +1,43 @@
+// Finding and filling elements. Text only ever goes in as text.
+"use strict";
+
+const one = (selector, root = document) => root.querySelector(selector);
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const copyOf = (id) => document.getElementById(id).content.cloneNode(true);
+
+/** Fill each `data-say` at or under `root` whose slots are all in `values`. */
+function say(root, values) {
+  const slot = /\{(\w+)\}/g;
+  for (const element of [root, ...all("[data-say]", root)]) {
+    const pattern = element.dataset.say;
+    if (pattern === undefined || [...pattern.matchAll(slot)].some(([, key]) => values[key] === undefined)) continue;
+    const text = pattern.replace(slot, (_, key) => values[key]);
+    // A screen reader repeats a live region that is rewritten, even with the same words.
+    if (element.textContent !== text) element.textContent = text;
+  }
+}
+
+/** Show the elements under `root` whose `data-when` names one of `states`, and hide the others.
+ *  A part marked `data-own` is left to its own call. */
+function show(root, ...states) {
+  for (const element of all("[data-when]", root)) {
+    const owner = element.parentElement.closest("[data-own]");
+    if (owner && owner !== root && root.contains(owner)) continue;
+    element.hidden = !element.dataset.when.split(" ").some((state) => states.includes(state));
+  }
+}
+
+/** Stretch an element between two fractions of its parent's width, or put it at one. */
+function place(element, from, to = from) {
+  const [left, right] = [from, to].map((x) => Math.max(0, Math.min(1, x))).sort((a, b) => a - b);
+  element.style.setProperty("--left", `${100 * left}%`);
+  element.style.setProperty("--width", `${100 * (right - left)}%`);
+}
+
+/** Run `update` after each change to a form, and after its reset. Nothing is ever submitted. */
+function watch(form, update) {
+  form.addEventListener("input", update);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  // The reset event comes before the controls change.
+  form.addEventListener("reset", () => setTimeout(update));
+}

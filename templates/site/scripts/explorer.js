@@ -1,0 +1,72 @@
+// The family explorer: its controls, and the levels that it starts from.
+"use strict";
+
+/** Aliasing can leave the example without a risk. A patient who has one is then a better start. */
+function defaultSubject() {
+  const row = cohort?.statuses.indexOf(0) ?? -1;
+  const hasRisk = scoring.score(FAMILY.example).status === "ok";
+  return hasRisk || row < 0 ? { kind: "example", codes: FAMILY.example } : patientAt(row);
+}
+
+/** Among the first rows, the variable that can go furthest in both directions. */
+function mostTelling(member) {
+  const both = (j) => (MODEL.variables[j].aliased ? -1 : Math.min(...member.range(j).map(Math.abs)));
+  return member.scored.slice(0, 6).sort((j, k) => both(k) - both(j))[0];
+}
+
+function startExplorer(subject) {
+  const contrast = one("#contrast");
+  const hint = copyOf("hint").firstElementChild;
+  let member, chosen;
+
+  function draw() {
+    const className = contrast?.selectedOptions[0].dataset.name;
+    for (const button of all("[data-convention]")) button.setAttribute("aria-pressed", button.dataset.convention === member.convention);
+    if (member.convention !== FAMILY.convention) hint.remove();
+    show(one("#flags"), member.convention ?? "custom");
+    drawBalance(member, subject, className);
+    drawSliders(member, chosen);
+    drawPopulations(member, chosen, className);
+  }
+
+  function open(score) {
+    member = new Member(subject.codes, score);
+    chosen = mostTelling(member);
+    layOutSliders(member);
+    draw();
+  }
+
+  /** A listener that applies `change`. Bars glide to a new member, but keep up with a hand. */
+  const act = (change, pace = "glide") => (event) => {
+    one("#live").dataset.pace = pace;
+    change(event.target);
+    draw();
+  };
+
+  lines.forEach((line, j) => {
+    const choose = () => (chosen = member.scored.includes(j) ? j : chosen);
+    const drag = (input) => {
+      choose();
+      member.move(j, input.value / input.max);
+    };
+    line.addEventListener("input", act(drag, "follow"));
+    line.addEventListener("focusin", act(choose));
+    line.addEventListener("pointerdown", act(choose));
+  });
+  for (const button of all("[data-convention]")) button.addEventListener("click", act(() => member.follow(button.dataset.convention)));
+  one("#reshuffle").addEventListener("click", act(() => member.reshuffle()));
+  contrast?.addEventListener("change", () => open(Number(contrast.value)));
+
+  const score = scoring.score(subject.codes).charted - 1;
+  if (contrast) contrast.value = score;
+  if (subject.address) one("#patient").href = subject.address;
+  open(score);
+  if (chosen !== undefined) one(".knob", lines[chosen]).append(hint);
+  one("#live").hidden = false;
+  // What sticks under the banner must know its height, which depends on the labels.
+  new ResizeObserver(([{ target }]) => one("#live").style.setProperty("--banner", `${target.offsetHeight}px`)).observe(one("#balance"));
+}
+
+const subject = location.hash ? namedSubject() : defaultSubject();
+if (subject) startExplorer(subject);
+else one("#unknown").hidden = false;

@@ -1,0 +1,47 @@
+// The selected patients, as rows of the table and as bars of the histogram.
+"use strict";
+
+const filters = one("#filters");
+const optionOf = (name, value) => one(`[value="${value}"]`, filters.elements[name]);
+
+function patientRow(row, risks, variables) {
+  const line = copyOf("row").firstElementChild;
+  const [probability, low, high] = [risks.probability[row], risks.low[row], risks.high[row]];
+  const status = optionOf("status", COHORT.statuses[row]);
+  const group = COHORT.groups[row] < 0 ? status : optionOf("group", COHORT.groups[row]);
+  Object.assign(one("a", line), {
+    textContent: COHORT.ids[row],
+    href: `patients/${encodeURIComponent(COHORT.stems[row])}.html`,
+  });
+  one(".risk", line).textContent = probability === null ? "–" : format.risk(probability);
+  Object.assign(one(".group span", line), { textContent: group.text, className: group.dataset.key ?? "" });
+  show(line, status.dataset.key);
+  one(".track", line).dataset.status = status.dataset.key;
+  if (low !== null) {
+    say(line, { ends: format.riskInterval(low, high) });
+    place(one(".stretch", line), low / COHORT.top, high / COHORT.top);
+    place(one(".dot", line), probability / COHORT.top);
+  }
+  for (const j of variables) line.insertCell().textContent = optionOf(`level${j}`, COHORT.codes[j][row]).text;
+  return line;
+}
+
+function drawHistogram(selected, risks) {
+  const layers = [".everyone", ".selected"].map((layer) => all(`${layer} rect`));
+  const counts = [queries.everyone, selected].map((rows) => {
+    const tally = layers[0].map(() => 0);
+    for (const row of rows) if (risks.bins[row] >= 0) tally[risks.bins[row]] += 1;
+    return tally;
+  });
+  const tallest = Math.max(1, ...counts[0]);
+  layers.forEach((bars, layer) =>
+    bars.forEach((bar, bin) => {
+      // One patient among thousands still shows.
+      const height = counts[layer][bin] && Math.max(1.5, (100 * counts[layer][bin]) / tallest);
+      bar.setAttribute("height", `${height}%`);
+      bar.setAttribute("y", `${100 - height}%`);
+    }),
+  );
+  one("#tallest").textContent = format.number(tallest);
+  if (filters.elements.class) say(one("#plotted"), { name: optionOf("class", risks.class_index).text });
+}

@@ -1,0 +1,44 @@
+// The table of shares beside the entries, from the cells that Python rendered for each level.
+"use strict";
+
+const entries = one("#entries");
+const entryRows = all("tr[data-variable]", entries);
+
+function drawSheet(codes, recorded) {
+  const result = scoring.score(codes);
+  const { status, charted } = result;
+  const table = one(".shares", entries);
+  table.deleteTHead();
+  table.prepend(copyOf(`columns-${charted}`));
+  const shares = codes.map((code, j) =>
+    scoring.hasShare(codes, j, status) ? one(`#share-${charted}-${j}-${code}`) : null,
+  );
+  entryRows.forEach((row, j) => drawShare(row, shares[j], table.tHead.rows[0].cells.length));
+  show(entries, status, `charted${charted}`, shares.some((share) => share?.matches("[data-thin]")) && "thin");
+  if (status === "ok") sayArithmetic(result);
+  one("#explore").hash = `model=${MODEL.fingerprint}&levels=${codes.join(".")}`;
+  drawAnswer(codes, result, recorded);
+  sayOf("#missing", entryRows.filter((_, j) => codes[j] === MODEL.variables[j].missing_level));
+  one("#live").hidden = false;
+}
+
+/** Show a caution beside the risk, if it is true of any of the rows. */
+function sayOf(selector, rows) {
+  one(selector).hidden = !rows.length;
+  say(one(selector), { variables: rows.map((row) => row.cells[0].textContent).join(", ") });
+}
+
+function drawShare(row, share, nColumns) {
+  const nEntryCells = 2;
+  while (row.cells.length > nEntryCells) row.deleteCell(-1);
+  if (!share) row.insertCell().colSpan = nColumns - nEntryCells;
+  else row.append(share.content.cloneNode(true));
+  if (share?.matches("[data-thin]")) row.cells[nEntryCells].append("\u00a0†");
+}
+
+function sayArithmetic({ logOdds: [logOdds], probabilities }) {
+  const [prior, remainder] = [MODEL.prior_log_odds[0], MODEL.remainder[0]];
+  const terms = Object.entries({ prior, product: logOdds - prior - remainder, remainder, odds: logOdds });
+  const odds = Object.fromEntries(terms.map(([name, term]) => [name, format.ratio(Math.exp(term), 3)]));
+  say(entries, { ...odds, risk: format.risk(probabilities[1]) });
+}

@@ -1,0 +1,54 @@
+// The explorer's bars: one with a handle for each variable, and one for the remainder.
+"use strict";
+
+const lines = all("#lines .line");
+const onAxis = (member, logRatio) => 0.5 + logRatio / (2 * member.contrast.reach);
+
+/** What depends on the class and the levels, but not on the member. */
+function layOutSliders(member) {
+  one("#lines").append(...member.contrast.order.map((j) => lines[j]));
+  one("#ticks").replaceChildren(
+    ...member.contrast.ticks.map((ratio) => {
+      const tick = document.createElement("span");
+      tick.textContent = format.number(ratio, 6).replace(/[.,]?0{1,6}$/, "");
+      place(tick, onAxis(member, Math.log(ratio)));
+      return tick;
+    }),
+  );
+  for (const j of member.scored) {
+    const ends = member.range(j).map((end) => onAxis(member, end));
+    place(one(".band", lines[j]), ...ends);
+    place(one("input", lines[j]), ...ends);
+    place(one(".origin", lines[j]), onAxis(member, member.usualShare(j)));
+    lines[j].classList.toggle("aliased", MODEL.variables[j].aliased);
+  }
+}
+
+function drawSliders(member, chosen) {
+  const { scored } = member;
+  lines.forEach((line, j) => {
+    const isScored = scored.includes(j);
+    const isReversed = isScored && Member.sign(member.share(j)) * Member.sign(member.usualShare(j)) < 0;
+    show(line, `level${member.codes[j]}`, isScored ? "scored" : "unscored", isReversed && "reversed");
+    line.classList.toggle("chosen", j === chosen);
+    if (isScored) drawHandle(line, member, j);
+  });
+  drawBar(one("#remainder"), member, member.remainder);
+}
+
+function drawHandle(line, member, j) {
+  const [share, [low, high], input] = [member.share(j), member.range(j), one("input", line)];
+  drawBar(line, member, share);
+  place(one(".knob", line), onAxis(member, share));
+  input.value = (input.max * (share - low)) / (high - low);
+  input.setAttribute("aria-valuetext", one(".ratio b", line).textContent);
+}
+
+function drawBar(line, member, logRatio) {
+  const bar = one(".bar", line);
+  place(bar, 0.5, onAxis(member, logRatio));
+  bar.classList.toggle("cut", Math.abs(logRatio) > member.contrast.reach);
+  line.dataset.sign = Member.sign(logRatio);
+  line.dataset.numbers = JSON.stringify(logRatio);
+  say(line, { ratio: format.ratio(Math.exp(logRatio)) });
+}
