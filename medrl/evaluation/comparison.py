@@ -10,9 +10,10 @@ from medrl.cohort.cohort import Cohort
 from medrl.cohort.text import quoted
 from medrl.errors import InputError
 from medrl.evaluation.calibration import CalibrationCurve
+from medrl.evaluation.concerns import MIN_AUC_GAP
 from medrl.evaluation.contenders import MOST_KERNELS, Name, contenders
-from medrl.evaluation.discrimination import RocCurve, weighted_sum
-from medrl.evaluation.estimates import Estimate, logit_wald, two_sided_p, wald
+from medrl.evaluation.discrimination import Concordance, RocCurve, paired_test
+from medrl.evaluation.estimates import Estimate, logit_wald, two_sided_p, wilson
 from medrl.evaluation.internal import noise_share, useful_repeats
 from medrl.evaluation.out_of_fold import Run, Scores, cross_validate
 from medrl.evaluation.resampling import stratified_folds
@@ -56,7 +57,7 @@ class Entry:
         """1 if clearly ahead of the sufficient regression, −1 if clearly behind it, and otherwise 0."""
         if self.difference is None or self.p_value is None or self.p_value >= SIGNIFICANCE:
             return 0
-        return 1 if self.difference.value > 0 else -1
+        return int(self.difference.value >= MIN_AUC_GAP) - int(self.difference.value <= -MIN_AUC_GAP)
 
 
 @dataclass(frozen=True)
@@ -158,24 +159,24 @@ def _check_design(cohort: Cohort, n_folds: int, n_repeats: int) -> None:
 
 def _entry(run: Run, runs: list[Run]) -> Entry:
     scores, auc, inflation = run.out_of_fold, run.out_of_fold.auc, _inflation(run)
+    n_rarest = int(np.bincount(scores.outcome).min())
     difference, p_value = None, None
     if run is not runs[0]:
-        gap = weighted_sum([auc, runs[0].out_of_fold.auc], [1, -1])
-        variance = gap.variance * max(inflation, _inflation(runs[0]))
-        difference = wald(gap.value, variance).clipped(-1, 1)
-        p_value = _bonferroni(gap.value, variance, len(runs) - 1)
+        share = max(inflation, _inflation(runs[0]))
+        test = paired_test(auc, runs[0].out_of_fold.auc, share, rival_fitted=True)
+        difference, p_value = test.difference, _bonferroni(test.p_value, len(runs) - 1)
     return Entry(
         name=run.contender.name,
         sees=run.contender.sees,
-        auc=logit_wald(auc.value, auc.variance * inflation),
-        class_aucs=tuple(logit_wald(part.value, part.variance * inflation) for part in scores.class_aucs),
+        auc=_interval(auc, inflation, n_rarest),
+        class_aucs=tuple(_interval(part, inflation, n_rarest) for part in scores.class_aucs),
         log_loss=scores.log_loss(),
         brier=scores.brier(),
         accuracy=scores.accuracy(),
         apparent_auc=run.apparent.auc.value,
         difference=difference,
         p_value=p_value,
-        beats_chance=_beats_chance(auc.value, auc.variance * inflation, len(runs)),
+        beats_chance=_beats_chance(auc, inflation, n_rarest, len(runs)),
         share_improper=scores.share_improper(),
         estimators=run.estimators,
         roc=scores.roc(),
@@ -184,19 +185,25 @@ def _entry(run: Run, runs: list[Run]) -> Entry:
 
 
 def _inflation(run: Run) -> float:
-    """DeLong's variance ignores that each patient also trains the models that score the others."""
-    return 1 + noise_share(run.apparent.auc.value, run.out_of_fold.auc.value)
+    """The share added to DeLong's variance, as each patient also trains the models that score the others."""
+    return noise_share(run.apparent.auc.value, run.out_of_fold.auc.value)
 
 
-def _bonferroni(value: float, variance: float, n_tests: int) -> float | None:
-    p_value = two_sided_p(value, variance)
+def _bonferroni(p_value: float | None, n_tests: int) -> float | None:
     return None if p_value is None else min(1.0, p_value * n_tests)
 
 
-def _beats_chance(auc: float, variance: float, n_tests: int) -> bool:
-    p_value = _bonferroni(auc - 0.5, variance, n_tests)
-    # There is no test without a variance, which is when the classes do not overlap at all.
-    return auc > 0.5 and (p_value is None or p_value < SIGNIFICANCE)
+def _interval(auc: Concordance, inflation: float, n_rarest: int) -> Estimate:
+    """An AUC of one has no variance, and gets the interval of a share of the rarest class."""
+    variance = auc.variance * (1 + inflation)
+    return logit_wald(auc.value, variance) if variance else wilson(auc.value * n_rarest, n_rarest)
+
+
+def _beats_chance(auc: Concordance, inflation: float, n_rarest: int, n_tests: int) -> bool:
+    # Without a variance of its own, it is tested as that same share would be against one half.
+    variance = auc.variance * (1 + inflation) or 0.25 / n_rarest
+    p_value = _bonferroni(two_sided_p(auc.value - 0.5, variance), n_tests)
+    return auc.value > 0.5 and p_value is not None and p_value < SIGNIFICANCE
 
 
 def _baseline(cohort: Cohort) -> Baseline:

@@ -37,7 +37,7 @@ def test_the_csv_and_the_pdf_hold_the_computed_numbers(tmp_path):
         assert f"{row.auc:.3f} ({row.auc_low:.3f}–{row.auc_high:.3f})" in first_page
     assert "not probabilities" in " ".join(first_page.split())
     assert {"findings", "figure-measures", "figure-roc", "figure-calibration"} <= marks(tmp_path)
-    assert not {"no-signal", "table-classes", "repeated", "thin"} & marks(tmp_path)
+    assert not {"no-signal", "table-classes", "repeated-ids", "thin"} & marks(tmp_path)
     assert ElementTree.parse(tmp_path / "figures/roc.svg").getroot().tag.endswith("svg")
 
 
@@ -50,7 +50,7 @@ def test_several_classes_in_french_with_hostile_names_and_no_signal(tmp_path):
     html = (tmp_path / "report.html").read_text()
     assert "<script>" not in html and "&lt;script&gt;$x$ &amp; %(y)s" in html
     assert "Comparaison des classifieurs" in html and "0,500" in html
-    assert {"no-signal", "table-classes", "repeated", "thin"} <= marks(tmp_path)
+    assert {"no-signal", "table-classes", "repeated-ids", "thin"} <= marks(tmp_path)
     assert not {"findings", "figure-roc"} & marks(tmp_path)
     assert "auc:=1+1" in pd.read_csv(tmp_path / "tables/classes.csv")
 

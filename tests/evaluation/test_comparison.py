@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,6 +20,7 @@ from medrl.errors import InputError
 from medrl.evaluation import contenders as contenders_module
 from medrl.evaluation.comparison import compare_classifiers
 from medrl.evaluation.contenders import Fold, contenders
+from medrl.evaluation.estimates import Estimate
 from medrl.evaluation.resampling import stratified_folds
 
 
@@ -108,6 +111,21 @@ def test_a_curved_boundary_puts_the_linear_classifiers_behind():
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_is_not_called_a_signal(seed):
     assert not compare_classifiers(cohort_of(simulate(150, effect=0, seed=seed)), n_repeats=1).has_signal
+
+
+@pytest.mark.parametrize(("n", "convincing"), [(4, False), (40, True)])
+def test_perfect_separation_convinces_only_with_enough_patients(n, convincing):
+    frame = pd.DataFrame({"sign": ["no", "yes"] * (n // 2), "y": [0, 1] * (n // 2)})
+    comparison = compare_classifiers(cohort_of(frame), n_folds=2, n_repeats=1)
+    assert comparison.has_signal == convincing
+    assert comparison.reference.auc.value == 1
+    assert comparison.reference.auc.low == pytest.approx(n / 2 / (n / 2 + 1.96**2), abs=1e-4)
+
+    certain = replace(comparison.reference, p_value=1e-6)
+    standings = [
+        replace(certain, difference=Estimate(gap, gap, gap)).standing for gap in (-0.02, 0.002, 0.02)
+    ]
+    assert standings == [-1, 0, 1]
 
 
 def test_the_baseline_and_the_outputs_that_are_not_probabilities():

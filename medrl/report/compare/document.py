@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from medrl.cohort.cohort import Cohort
 from medrl.evaluation.comparison import Comparison
+from medrl.evaluation.concerns import of_data
 from medrl.evaluation.out_of_fold import LEAST_PROBABILITY
 from medrl.output.spreadsheet import csv_bytes
 from medrl.report.compare.figures import calibration_figure, measures_figure, roc_figure
@@ -49,6 +50,7 @@ def comparison_document(
         schema=cohort.schema,
         study=cohort.study,
         account=cohort.account,
+        concerns=list(of_data(cohort.account, cohort.schema)),
         titles=lambda entries: renderer.formats.listing(title(entry, renderer) for entry in entries),
         logged=[cohort.schema.variables[j].label for j in comparison.logged],
         least_probability=LEAST_PROBABILITY,

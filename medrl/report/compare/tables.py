@@ -1,15 +1,13 @@
 """The tables of the comparison."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple
+from collections.abc import Sequence
 
 from medrl.cohort.schema import Outcome
 from medrl.evaluation.comparison import Comparison, Entry
-from medrl.evaluation.estimates import Estimate
 from medrl.report.compare.words import CLASSIFIERS, title
 from medrl.report.formats import Number
 from medrl.report.rendering import Renderer
-from medrl.report.tables import Column, Columns, ReportTable
+from medrl.report.tables import Column, Columns, ReportTable, triple
 
 
 def results_table(comparison: Comparison, renderer: Renderer) -> ReportTable:
@@ -19,7 +17,7 @@ def results_table(comparison: Comparison, renderer: Renderer) -> ReportTable:
     names = _names(entries, renderer)
 
     def measure(name: str) -> list[Sequence[Number]]:
-        return [*_triples(getattr(entry, name) for entry in entries), (getattr(baseline, name), None, None)]
+        return [*(triple(getattr(entry, name)) for entry in entries), (getattr(baseline, name), None, None)]
 
     return ReportTable(
         "results",
@@ -41,8 +39,8 @@ def results_table(comparison: Comparison, renderer: Renderer) -> ReportTable:
         ],
         _(
             "Higher is better for the AUC and accuracy, lower for log loss and the Brier score. Least "
-            "squares has neither of those two, because its outputs are not probabilities: they left the "
-            "range from 0 to 1 for %(share)s of patients. The last row gives everyone the cohort’s class "
+            "squares has neither of those two, because its outputs are not probabilities: they can fall "
+            "outside 0 to 1 (here for %(share)s of patients). The last row gives everyone the cohort’s class "
             "frequencies.",
             share=renderer.formats.percent(max(entry.share_improper for entry in entries)),
         ),
@@ -53,7 +51,7 @@ def differences_table(comparison: Comparison, renderer: Renderer) -> ReportTable
     """Each AUC against the sufficient regression's, and against its own on the training patients."""
     _, columns, entries = renderer.gettext, Columns(renderer.formats), comparison.entries
     auc, against = _("AUC"), _("Against the sufficient encoding")
-    differences = _triples(entry.difference for entry in entries)
+    differences = [triple(entry.difference) for entry in entries]
     verdicts = [{1: _("ahead"), 0: "", -1: _("behind")}[entry.standing] for entry in entries]
     return ReportTable(
         "differences",
@@ -83,7 +81,7 @@ def classes_table(comparison: Comparison, outcome: Outcome, renderer: Renderer) 
     _, columns, entries = renderer.gettext, Columns(renderer.formats), comparison.entries
     by_class = []
     for k, (name, size) in enumerate(zip(outcome.classes, comparison.class_counts, strict=True)):
-        estimates = columns.estimate(f"auc:{name}", "", _triples(e.class_aucs[k] for e in entries), "number")
+        estimates = columns.estimate(f"auc:{name}", "", (triple(e.class_aucs[k]) for e in entries), "number")
         values = [renderer.formats.number(entry.class_aucs[k].value, 3) for entry in entries]
         by_class.append(Column(f"{name} ({renderer.formats.count(size)})", values, estimates.data))
     caption = _("AUC of each class against all the others. The number of its patients is in brackets.")
@@ -109,7 +107,3 @@ def methods_table(comparison: Comparison, renderer: Renderer) -> ReportTable:
 def _names(entries: Sequence[Entry], renderer: Renderer) -> Column:
     titles = [title(entry, renderer) for entry in entries]
     return Column(renderer.gettext("Classifier"), titles, {"classifier": [e.name for e in entries]}, "text")
-
-
-def _triples(estimates: Iterable[Estimate | None]) -> list[Sequence[Number]]:
-    return [astuple(estimate) if estimate else (None, None, None) for estimate in estimates]
