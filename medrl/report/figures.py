@@ -11,21 +11,24 @@ import math
 import textwrap
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import matplotlib
+import numpy as np
 from markupsafe import Markup
 from matplotlib import font_manager, rcsetup
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, Formatter, FuncFormatter, MaxNLocator
 
+from medrl.arrays import Floats
 from medrl.report.formats import Formats
 from medrl.report.svg import embeddable
 from medrl.report.theme import FONT_FAMILY, FONT_FOLDER, PALETTE
@@ -59,6 +62,8 @@ _STYLE: dict[Any, Any] = {
     "lines.markersize": 4,
     "legend.frameon": False,
     "legend.fontsize": 7.5,
+    "legend.labelspacing": 0.25,
+    "legend.borderaxespad": 0.1,
     **{f"{axis}tick.color": PALETTE.muted for axis in "xy"},
     **{f"{axis}tick.labelcolor": PALETTE.ink for axis in "xy"},
     **{f"{axis}tick.labelsize": 7.5 for axis in "xy"},
@@ -116,7 +121,9 @@ def shortened(text: str, width: int, n_lines: int = 1) -> str:
     """A user's label, wrapped and cut so that it cannot crowd out the plot. Tables give it whole."""
     lines = textwrap.wrap(text, width) or [""]
     if len(lines) > n_lines:
-        lines[n_lines - 1 :] = [" ".join(lines[n_lines - 1 :])[: width - 1].rstrip() + "…"]
+        # Labels that start alike differ at the end, so the cut is made in the middle.
+        rest, n_last = " ".join(lines[n_lines - 1 :]), width // 3
+        lines[n_lines - 1 :] = [f"{rest[: width - n_last - 1]}…{rest[-n_last:]}"]
     return "\n".join(lines)
 
 
@@ -139,6 +146,20 @@ def ratio_ticks(axis: Axis, formats: Formats, low: float, high: float, most: int
     )
     axis.set_major_locator(FixedLocator(next((ticks for ticks in within if 0 < len(ticks) <= most), [])))
     axis.set_major_formatter(FuncFormatter(lambda x, _: formats.measured(float(f"{math.exp(x):.3g}"))))
+
+
+def heat_map(axes: Axes, values: Floats, show: Callable[[float], str], darkest: float) -> None:
+    """Shaded cells, each with its value and centred on its column and row. A NaN leaves a blank."""
+    shades = LinearSegmentedColormap.from_list("shades", [PALETTE.wash, PALETTE.accent])
+    rows, columns = (np.arange(size + 1) - 0.5 for size in values.shape)
+    axes.pcolor(columns, rows, values, cmap=shades, vmin=0, vmax=darkest, edgecolors="white", linewidth=1)
+    for row, column in np.argwhere(~np.isnan(values)):
+        color = "white" if values[row, column] > 0.62 * darkest else PALETTE.ink
+        text = show(values[row, column])
+        axes.text(column, row, text, ha="center", va="center", size=7, color=color, in_layout=False)
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
 
 
 class _EvenDecimals(Formatter):

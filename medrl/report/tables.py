@@ -17,6 +17,7 @@ Role = Literal["group", "text", "number"]
 # Widths are in characters of a table's small type.
 _PAGE_WIDTH = 128
 _WRAPPED_WIDTH = 16
+_LONG_TEXT = 28
 _PADDING = 2
 
 
@@ -33,6 +34,11 @@ class Column:
     data: Mapping[str, Sequence[Value]]
     role: Role = "number"
     over: str = ""
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it has text that must be made to wrap, lest it crowd out the other columns."""
+        return self.role != "number" and any(len(cell) > _LONG_TEXT for cell in self.shown)
 
     @property
     def width(self) -> int:
@@ -63,15 +69,12 @@ class ReportTable:
     def panels(self) -> list["ReportTable"]:
         """The table or, if it is wider than a page, parts of it that each repeat the leading text columns."""
         stub = list(takewhile(lambda column: column.role != "number", self.columns))
-        room = _PAGE_WIDTH - _width(stub)
-        parts: list[list[Column]] = [[]]
-        for _, run in groupby(self.columns[len(stub) :], key=lambda column: column.over):
-            together = list(run)
-            for block in [together] if _width(together) <= room else [[column] for column in together]:
-                if parts[-1] and _width([*parts[-1], *block]) > room:
-                    parts.append([])
-                parts[-1] += block
-        return [replace(self, columns=[*stub, *part]) for part in parts]
+        room, others = _PAGE_WIDTH - _width(stub), self.columns[len(stub) :]
+        n_parts = len(_packed(others, room))
+        # The least room that needs no more parts makes them even.
+        while n_parts > 1 and room > _WRAPPED_WIDTH and len(_packed(others, room - 1)) == n_parts:
+            room -= 1
+        return [replace(self, columns=[*stub, *part]) for part in _packed(others, room)]
 
     @property
     def spans(self) -> list[Span]:
@@ -153,6 +156,18 @@ class Columns:
         shown = [f"{count(n)} ({percent(n / total if total else None)})" for n, total in pairs]
         data = {key: [n for n, _ in pairs], f"{key}_of": [total for _, total in pairs]}
         return Column(heading, shown, data, over=over)
+
+
+def _packed(columns: Sequence[Column], room: int) -> list[list[Column]]:
+    """Runs of columns that fit `room`. Those under one top heading stay together where they can."""
+    parts: list[list[Column]] = [[]]
+    for over, run in groupby(columns, key=lambda column: column.over):
+        together = list(run)
+        for block in [together] if over and _width(together) <= room else [[column] for column in together]:
+            if parts[-1] and _width([*parts[-1], *block]) > room:
+                parts.append([])
+            parts[-1] += block
+    return parts
 
 
 def _width(columns: Iterable[Column]) -> int:

@@ -77,4 +77,4 @@ def test_ratio_ticks_are_few_and_include_one(reach):
 
 def test_long_labels_are_wrapped_then_cut():
     assert shortened("alpha beta gamma delta", 11, n_lines=2) == "alpha beta\ngamma delta"
-    assert shortened("alpha beta gamma delta", 13) == "alpha beta g…"
+    assert shortened("alpha beta gamma delta", 13) == "alpha be…elta"

@@ -9,6 +9,7 @@ from medrl.report.formats import ABSENT, Formats
 from medrl.report.study.wording import Wording, titled
 from medrl.report.tables import Column, ReportTable
 
+_MIN_PATIENTS = 5
 _FIELDS = ("n", "n_of", "median", "lower_quartile", "upper_quartile")
 
 
@@ -56,7 +57,7 @@ def _rows(block: Characteristic, words: Wording) -> Iterator[str]:
         yield words.gettext("median (IQR)")
     yield from words.levels_of(block.variable)[: block.variable.missing_level]
     if block.overall.n_missing:
-        yield words.gettext("no usable value")
+        yield words.gettext("missing")
 
 
 def _cells(block: Characteristic, group: Summary, formats: Formats) -> Iterator[_Cell]:
@@ -71,7 +72,8 @@ def _cells(block: Characteristic, group: Summary, formats: Formats) -> Iterator[
 
 
 def _median(group: Summary, digits: int, formats: Formats) -> _Cell:
-    if (found := group.quartiles) is None:
+    # The quartiles of a handful of patients are those patients' own values.
+    if (found := group.quartiles) is None or group.n_known < _MIN_PATIENTS:
         return _Cell(ABSENT)
     ends = formats.interval((found.lower, found.upper), "number", digits)
     shown = f"{formats.number(found.median, digits)} ({ends})"

@@ -10,7 +10,6 @@ from medrl.report.tables import ReportTable, triple
 
 @dataclass(frozen=True)
 class ClassExhibits:
-    summary: ClassSummary
     by_class: ReportTable
     pairs: ReportTable
     confusion: ReportTable
@@ -22,7 +21,7 @@ def class_exhibits(measured: Measured, words: Wording) -> ClassExhibits | None:
         return None
     risks = measured.name.lower()
     return ClassExhibits(
-        summary, _by_class(measured, words), _pairs(summary, risks, words), _confusion(summary, risks, words)
+        _by_class(measured, words), _pairs(summary, risks, words), _confusion(summary, risks, words)
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from medrl.evaluation.comparators import Comparator
 from medrl.evaluation.measures import Measures
 from medrl.report.figures import HALF_WIDTH, Chart, canvas, chart, number_ticks, shortened
-from medrl.report.study.curves import rocs_chart
+from medrl.report.study.curves import HEIGHT, rocs_chart
 from medrl.report.study.wording import Wording
 from medrl.report.tables import ReportTable, triple
 from medrl.report.theme import PALETTE
@@ -92,7 +92,7 @@ def _differences(rivals: Sequence[Rival], words: Wording) -> Chart:
     _ = words.gettext
     value, low, high = np.array([triple(rival.result.test.difference) for rival in rivals]).T
     y, reach = np.arange(len(rivals)), 1.1 * max(-low.min(), high.max(), 0.01)
-    with canvas(3.05, HALF_WIDTH) as figure:
+    with canvas(HEIGHT, HALF_WIDTH) as figure:
         axes = figure.subplots()
         axes.axvline(0, color=PALETTE.muted, linewidth=0.6)
         axes.hlines(y, low, high, color=PALETTE.accent)

@@ -24,9 +24,9 @@ from medrl.report.figures import (
 from medrl.report.study.wording import Wording
 from medrl.report.theme import PALETTE
 
-_HEIGHT = 3.05
+HEIGHT = 2.9
 _PANELS_ACROSS = 3
-_N_BAND_POINTS = 40
+_N_BAND_POINTS = 20
 
 
 @dataclass(frozen=True)
@@ -53,18 +53,21 @@ def roc_chart(sets: Sequence[Measured], words: Wording) -> Chart:
 
 def rocs_chart(name: str, rocs: Sequence[tuple[str, RocCurve, float]], caption: str, words: Wording) -> Chart:
     """From each curve's label, points and area."""
-    _ = words.gettext
-    with canvas(_HEIGHT, HALF_WIDTH) as figure:
-        axes = _square(figure.subplots(), 1, words)
-        axes.set(xlabel=_("1 − specificity"), ylabel=_("Sensitivity"))
-        entries: list[tuple[Artist, str]] = []
-        for index, (label, roc, area) in enumerate(rocs):
-            (line,) = axes.plot(
-                roc.false_positive_rate, roc.sensitivity, clip_on=False, **series_style(index)
-            )
-            entries.append((line, f"{shortened(label, 24)} ({words.formats.number(area, 3)})"))
-        legend(axes, entries, loc="lower right", fontsize=7, labelspacing=0.25, borderaxespad=0.1)
-        return chart(figure, name, caption=caption, alt=f"{caption} {'; '.join(e[1] for e in entries)}")
+    with canvas(HEIGHT, HALF_WIDTH) as figure:
+        labels = draw_rocs(figure.subplots(), rocs, words)
+        return chart(figure, name, caption=caption, alt=f"{caption} {'; '.join(labels)}")
+
+
+def draw_rocs(axes: Axes, rocs: Sequence[tuple[str, RocCurve, float]], words: Wording) -> list[str]:
+    """Returns the legend's labels."""
+    _square(axes, 1, words).set(xlabel=words.gettext("1 − specificity"), ylabel=words.gettext("Sensitivity"))
+    lines = [
+        axes.plot(roc.false_positive_rate, roc.sensitivity, clip_on=False, **series_style(index))[0]
+        for index, (_, roc, _) in enumerate(rocs)
+    ]
+    labels = [f"{shortened(label, 26)} ({words.formats.number(area, 3)})" for label, _, area in rocs]
+    legend(axes, list(zip(lines, labels, strict=True)), loc="lower right", fontsize=7)
+    return labels
 
 
 def calibration_chart(sets: Sequence[Measured], words: Wording) -> Chart:
@@ -72,15 +75,17 @@ def calibration_chart(sets: Sequence[Measured], words: Wording) -> Chart:
     _, first = words.gettext, sets[0]
     n_panels = len(first.measures.curves)
     n_rows = -(-n_panels // _PANELS_ACROSS)
-    with canvas(_HEIGHT, HALF_WIDTH) if words.binary else canvas(min(2.15 * n_rows, 8.5)) as figure:
+    with canvas(HEIGHT, HALF_WIDTH) if words.binary else canvas(min(2.15 * n_rows, 8.5)) as figure:
         for index, class_curves in enumerate(first.measures.curves):
             axes = figure.add_subplot(n_rows, min(n_panels, _PANELS_ACROSS), index + 1)
-            lines = _calibration(axes, [one.measures.curves[index].calibration for one in sets], words)
+            lines = draw_calibration(axes, [one.measures.curves[index].calibration for one in sets], words)
             if not words.binary:
                 axes.set_title(shortened(words.classes[class_curves.target], 32))
-            if index == 0:
-                entries = list(zip(lines, (one.name for one in sets), strict=True))
-                legend(axes, entries, loc="upper left", fontsize=7, labelspacing=0.25, borderaxespad=0.1)
+        entries = list(zip(lines, (one.name for one in sets), strict=True))
+        if words.binary:
+            legend(axes, entries, loc="upper left", fontsize=7)
+        else:
+            legend(figure, entries, loc="outside upper right", ncols=2)
         caption = _(
             "Calibration: the diagonal is ideal. Points are groups of similar risk, with 95%% intervals; "
             "curves are smoothed; the bars show how the risks are spread."
@@ -92,7 +97,7 @@ def decision_chart(measured: Measured, words: Wording) -> Chart:
     _, curve = words.gettext, measured.measures.curves[0].decision
     top = max(curve.model.max(), curve.everyone.max(), 0.001)
     last_useful = curve.thresholds[curve.model > 0.01 * top].max(initial=0)
-    with canvas(_HEIGHT, HALF_WIDTH) as figure:
+    with canvas(HEIGHT, HALF_WIDTH) as figure:
         axes = figure.subplots()
         (model,) = axes.plot(curve.thresholds, curve.model, **series_style(0))
         (everyone,) = axes.plot(curve.thresholds, np.maximum(curve.everyone, -top), **series_style(1))
@@ -102,9 +107,9 @@ def decision_chart(measured: Measured, words: Wording) -> Chart:
         number_ticks(axes.xaxis, words.formats, "percent")
         number_ticks(axes.yaxis, words.formats)
         entries = [(model, _("Model")), (everyone, _("Act on everyone")), (nobody, _("Act on nobody"))]
-        legend(axes, entries, loc="upper right", fontsize=7, labelspacing=0.25, borderaxespad=0.1)
+        legend(axes, entries, loc="upper right", fontsize=7)
         caption = _(
-            "Decision curve (%(risks)s). The model helps at the thresholds where it is above both other lines.",
+            "Decision curve (%(risks)s). The model helps where it is above both other lines.",
             risks=measured.name.lower(),
         )
         return chart(figure, "decision", caption=caption, alt=_("Net benefit against the risk threshold."))
@@ -116,7 +121,7 @@ def stability_chart(stability: Stability, words: Wording) -> Chart:
     values = np.column_stack([stability.risk, stability.low, stability.high])
     groups = np.array_split(values, int(np.clip(len(values) // 10, 2, _N_BAND_POINTS)))
     risk, low, high = np.array([group.mean(axis=0) for group in groups]).T
-    with canvas(_HEIGHT, HALF_WIDTH) as figure:
+    with canvas(HEIGHT, HALF_WIDTH) as figure:
         axes = _square(figure.subplots(), high.max(), words)
         axes.fill_between(risk, low, high, color=PALETTE.lowers, alpha=0.45, linewidth=0)
         axes.set(xlabel=_("Risk from this model"), ylabel=_("Risk from the resamples’ models"))
@@ -129,7 +134,8 @@ def stability_chart(stability: Stability, words: Wording) -> Chart:
         return chart(figure, "stability", caption=caption, alt=_("A band of risks around the diagonal."))
 
 
-def _calibration(axes: Axes, found: Sequence[CalibrationCurve], words: Wording) -> list[Artist]:
+def draw_calibration(axes: Axes, found: Sequence[CalibrationCurve], words: Wording) -> list[Artist]:
+    """A line for each curve, with the groups and the histogram of the first. Returns the lines."""
     first = found[0]
     predicted, value, low, high = np.array(
         [

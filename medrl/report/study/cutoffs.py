@@ -15,8 +15,8 @@ class CutoffExhibits:
     accuracy: ReportTable
 
 
-def cutoff_exhibits(assessment: CutoffAssessment, words: Wording) -> CutoffExhibits:
-    return CutoffExhibits(_zones(assessment, words), _accuracy(assessment, words))
+def cutoff_exhibits(assessment: CutoffAssessment | None, words: Wording) -> CutoffExhibits | None:
+    return CutoffExhibits(_zones(assessment, words), _accuracy(assessment, words)) if assessment else None
 
 
 def _zones(assessment: CutoffAssessment, words: Wording) -> ReportTable:

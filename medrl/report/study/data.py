@@ -103,11 +103,8 @@ def _encoding(account: Account, schema: Schema, words: Wording) -> ReportTable:
 def _division(variable: Variable, words: Wording) -> str:
     _ = words.gettext
     if not variable.binning:
-        names = words.levels_of(variable)
-        pairs = zip(names, variable.spellings or [(name,) for name in variable.observed_levels], strict=False)
-        return "; ".join(
-            name if cells == (name,) else f"{name} ({', '.join(cells)})" for name, cells in pairs
-        )
+        spellings = variable.spellings or [()] * len(variable.observed_levels)
+        return "; ".join(map(_spelt, variable.observed_levels, spellings))
     if not variable.cuts:
         return _("measured or missing")
     cuts = "; ".join(words.formats.measured(cut.value) for cut in variable.cuts)
@@ -116,6 +113,11 @@ def _division(variable: Variable, words: Wording) -> str:
         "quantile": _("cut at %(cuts)s (rounded quantiles)", cuts=cuts),
         "width": _("cut at %(cuts)s (equal widths)", cuts=cuts),
     }[variable.binning]
+
+
+def _spelt(level: str, cells: Sequence[str]) -> str:
+    others = [cell for cell in cells if cell != level]
+    return f"{level} ({', '.join(others)})" if others else level
 
 
 def _gaps(variable: Variable, account: Account, words: Wording) -> str:

@@ -23,7 +23,8 @@ class Exhibits:
 
     def files(self) -> dict[str, bytes]:
         """Every table as CSV, and every figure as SVG and PNG."""
-        found, files = list(_exhibits_in(self)), {}
+        found = list(_exhibits_in(self))
+        files: dict[str, bytes] = {}
         with step("Saving figures and tables", len(found)) as advance:
             for exhibit in found:
                 files |= exhibit.files()

@@ -7,8 +7,8 @@ from medrl.report.figures import Chart, canvas, chart, shortened
 from medrl.report.study.wording import Wording
 from medrl.report.theme import PALETTE
 
-_LINE = 0.16
-_GAP = 0.22
+_LINE = 0.18
+_GAP = 0.2
 _SPINE, _BRANCH = 0.3, 0.46
 
 
@@ -26,7 +26,7 @@ def flow_chart(flow: Flow, class_counts: Sequence[int], words: Wording) -> Chart
     last = [
         _("%(n)s patients analysed", n=count(sum(class_counts))),
         *(
-            _("%(name)s: %(n)s", name=shortened(name, 40), n=count(n))
+            _("%(name)s: %(value)s", name=shortened(name, 40), value=count(n))
             for name, n in zip(words.classes, class_counts, strict=True)
         ),
     ]
@@ -45,5 +45,5 @@ def flow_chart(flow: Flow, class_counts: Sequence[int], words: Wording) -> Chart
             (last, _SPINE, end - len(last) * _LINE / 2, "center", PALETTE.wash),
         ]:
             box = {"boxstyle": "square,pad=0.55", "fc": fill, "ec": PALETTE.muted, "lw": 0.6}
-            axes.text(x, y, "\n".join(lines), ha=side, va="center", size=8.5, linespacing=1.3, bbox=box)
+            axes.text(x, y, "\n".join(lines), ha=side, va="center", size=8.5, bbox=box)
         return chart(figure, "flow", caption=_("Flow of patients."), alt="; ".join([*first, *lost, *last]))

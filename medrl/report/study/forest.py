@@ -12,31 +12,39 @@ from medrl.arrays import Floats
 from medrl.model.decomposition import Contributions
 from medrl.model.encoding import Level
 from medrl.model.model import Model
-from medrl.report.figures import Chart, canvas, chart, legend, ratio_ticks, shortened
+from medrl.report.figures import FULL_WIDTH, Chart, canvas, chart, legend, ratio_ticks, shortened
+from medrl.report.study.strongest import well_filled_levels
 from medrl.report.study.wording import Wording
 from medrl.report.theme import PALETTE
 
 ROW_HEIGHT = 0.155
-_MAX_ROWS = 44
+_MAX_ROWS = 54
 _MAX_PANELS = 4
-# An interval beyond a thousandfold runs off the axis, rather than squeezing all the others.
-_MAX_REACH = np.log(1000)
+_VARIABLE_WIDTH, _LEVEL_WIDTH = 24, 28
+_CHARACTER_WIDTH = 0.053
+_LEAST_REACH, _MOST_REACH = np.log([1.1, 1000])
 
 
 def forest_charts(model: Model, words: Wording) -> list[Chart]:
     """As many figures as it takes for each to fit a page. They share one scale."""
-    parts = model.decomposition.variables
-    values = np.concatenate(
-        [np.ravel([part.low, part.high, part.valid_low, part.valid_high]) for part in parts]
-    )
-    estimates = np.concatenate([part.log_lr.ravel() for part in parts])
-    reach = 1.06 * max(np.abs(np.nan_to_num(values)).max().clip(0.1, _MAX_REACH), np.abs(estimates).max())
+    reach = _reach(model)
     scored = range(1, len(words.classes))
     panels = [scored[first : first + _MAX_PANELS] for first in range(0, len(scored), _MAX_PANELS)]
     return [
-        _forest(model, rows, classes, float(reach), number, words)
+        _forest(model, rows, classes, reach, number, words)
         for number, (classes, rows) in enumerate(product(panels, level_pages(model.fit.n_levels)), start=1)
     ]
+
+
+def _reach(model: Model) -> float:
+    """Of the axis: every estimate, and the intervals of well-filled levels. Others run off the edge."""
+    reach = _LEAST_REACH
+    for j, part in enumerate(model.decomposition.variables):
+        ends = np.array([part.low, part.high, part.valid_low, part.valid_high, part.crude_log_lr])
+        ends = np.abs(ends[:, :, well_filled_levels(model, j)])
+        widest = ends.max(where=np.isfinite(ends), initial=0)
+        reach = max(reach, min(widest, _MOST_REACH), np.abs(part.log_lr).max())
+    return float(1.06 * reach)
 
 
 def level_pages(n_levels: Sequence[int]) -> Iterator[list[Level]]:
@@ -54,16 +62,21 @@ def level_pages(n_levels: Sequence[int]) -> Iterator[list[Level]]:
 
 def level_axes(figure: Figure, n_panels: int, rows: Sequence[Level], words: Wording) -> list[Axes]:
     """Panels with one row for each level, to the right of the variables' and levels' names."""
-    figure_axes = figure.subplots(1, 1 + n_panels, width_ratios=[n_panels / 2, *[1] * n_panels])
+    n_characters = min(max(map(len, words.variables)), _VARIABLE_WIDTH)
+    n_characters += min(max(len(name) for names in words.levels for name in names), _LEVEL_WIDTH)
+    width = 0.3 + _CHARACTER_WIDTH * n_characters
+    figure_axes = figure.subplots(
+        1, 1 + n_panels, width_ratios=[width, *[(FULL_WIDTH - width) / n_panels] * n_panels]
+    )
     names, *panels = figure_axes
     names.set_axis_off()
     starts = []
     for variable, run in groupby(enumerate(rows), key=lambda entry: entry[1].variable):
         starts.append(next(run)[0])
-        title = shortened(words.variables[variable], 23, n_lines=2)
+        title = shortened(words.variables[variable], _VARIABLE_WIDTH, n_lines=2)
         names.text(0, starts[-1] - 0.36, title, va="top", weight="bold", size=7.5, in_layout=False)
     for y, (variable, level) in enumerate(rows):
-        text = shortened(words.levels[variable][level], 17)
+        text = shortened(words.levels[variable][level], _LEVEL_WIDTH)
         names.text(1, y, text, ha="right", va="center", size=7.5, in_layout=False)
     for axes in figure_axes:
         axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[])
@@ -72,7 +85,7 @@ def level_axes(figure: Figure, n_panels: int, rows: Sequence[Level], words: Word
     names.set_xlim(0, 1)
     for axes in panels:
         axes.spines["left"].set_visible(False)
-    return panels
+    return list(panels)
 
 
 def _forest(
@@ -81,19 +94,19 @@ def _forest(
     _ = words.gettext
     with canvas(ROW_HEIGHT * len(rows) + 0.95) as figure:
         for axes, class_index in zip(level_axes(figure, len(classes), rows, words), classes, strict=True):
-            marks = _panel(axes, _quantities(model.decomposition.variables, rows, class_index))
+            marks = _panel(axes, _quantities(model.decomposition.variables, rows, class_index), reach)
             axes.set_xlim(-reach, reach)
             ratio_ticks(axes.xaxis, words.formats, -reach, reach, most={1: 11, 2: 5}.get(len(classes), 3))
             if words.binary:
-                axes.set_xlabel(_("← argues against the outcome    Likelihood ratio    argues for it →"))
+                axes.set_xlabel(_("Likelihood ratio: below 1 argues against the outcome, above 1 for it"))
             else:
                 axes.set_title(shortened(words.classes[class_index], 72 // len(classes), 2), loc="center")
         labels = [_("Adjusted ratio"), _("95%% confidence interval"), _("Valid range"), _("Crude ratio")]
         legend(figure, list(zip(marks, labels, strict=True)), loc="outside lower right", ncols=4)
         caption = _(
             "Likelihood ratios on a log scale, under the “%(convention)s” convention. The line is sampling "
-            "uncertainty. The grey band is the valid range: every value in it gives the same risks, and "
-            "more patients would not narrow it.",
+            "uncertainty. The grey band is the valid range: the values that the ratio could take with no "
+            "change in any risk. More patients would not narrow it.",
             convention=model.convention,
         )
         if not words.binary:
@@ -112,13 +125,16 @@ def _quantities(parts: Sequence[Contributions], rows: Sequence[Level], class_ind
     return np.column_stack([tables[variable][:, class_index - 1, level] for variable, level in rows])
 
 
-def _panel(axes: Axes, quantities: Floats) -> list[Artist]:
+def _panel(axes: Axes, quantities: Floats, reach: float) -> list[Artist]:
     """Draw one class, and return its marks in the legend's order."""
     estimate, low, high, valid_low, valid_high, crude = quantities
     y = np.arange(len(estimate))
     band = axes.hlines(y, valid_low, valid_high, color=PALETTE.valid_range, linewidth=7)
     axes.axvline(0, color=PALETTE.muted, linewidth=0.6)
     interval = axes.hlines(y, low, high, color=PALETTE.accent, linewidth=1)
+    for beyond, edge, arrow in ((low < -reach, -reach, "<"), (high > reach, reach, ">")):
+        x = np.where(beyond, edge, np.nan)
+        axes.plot(x, y, arrow, color=PALETTE.accent, markersize=2.5, clip_on=False, in_layout=False)
     (own,) = axes.plot(crude, y, "D", color=PALETTE.raises, markerfacecolor="none", markeredgewidth=0.7)
     (adjusted,) = axes.plot(estimate, y, "o", color=PALETTE.accent, markersize=3.6)
     return [adjusted, interval, band, own]

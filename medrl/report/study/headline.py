@@ -36,10 +36,6 @@ class Headline:
         """False where the model is not shown to beat chance, and its details should not be read."""
         return all(concern.kind != "no-discrimination" for concern in self.concerns)
 
-    @property
-    def undermined(self) -> bool:
-        return any(concern.serious for concern in self.concerns)
-
 
 def development_headline(model: Model, assessment: Assessment | None = None) -> Headline:
     """Without an assessment, it has only the warnings that the model file is enough for."""

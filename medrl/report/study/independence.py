@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap
 
 from medrl.evaluation.independence import NOTABLE, Dependence, Independence
 from medrl.model.model import Model
-from medrl.report.figures import Chart, canvas, chart, shortened
+from medrl.report.figures import Chart, canvas, chart, heat_map, shortened
 from medrl.report.study.wording import Wording
 from medrl.report.tables import ReportTable
-from medrl.report.theme import PALETTE
 
 _N_PAIRS = 8
 _N_VARIABLES = 14
@@ -72,20 +70,9 @@ def _matrix(pairs: Sequence[Dependence], words: Wording) -> Chart:
     names = [shortened(words.labels[j], 22) for j in shown]
     with canvas(0.85 + 0.21 * len(values)) as figure:
         axes = figure.subplots()
-        shades = LinearSegmentedColormap.from_list("shades", [PALETTE.wash, PALETTE.accent])
-        axes.pcolor(values, cmap=shades, vmin=0, vmax=_DARKEST, edgecolors="white", linewidth=1)
-        for row, column in zip(*np.tril_indices(len(values)), strict=True):
-            color = "white" if values[row, column] > _DARKEST / 2 else PALETTE.ink
-            text = words.formats.number(values[row, column])
-            axes.text(
-                column + 0.5, row + 0.5, text, ha="center", va="center", size=7, c=color, in_layout=False
-            )
-        centres = np.arange(len(values)) + 0.5
-        axes.set_xticks(centres, names[:-1], rotation=25, ha="right", rotation_mode="anchor")
-        axes.set_yticks(centres, names[1:])
-        axes.invert_yaxis()
-        axes.tick_params(length=0)
-        axes.spines[:].set_visible(False)
+        heat_map(axes, values, words.formats.number, _DARKEST)
+        axes.set_xticks(range(len(values)), names[:-1], rotation=25, ha="right", rotation_mode="anchor")
+        axes.set_yticks(range(len(values)), names[1:])
         caption = _("Pooled Cramér’s V for each pair of variables; darker is more dependent.")
         if len(shown) < len(by_strength):
             caption += " " + _("Only the %(n)s most dependent variables are shown.", n=len(shown))

@@ -15,7 +15,7 @@ from medrl.report.study.wording import Wording
 from medrl.report.theme import PALETTE
 
 _ROW_HEIGHT = 0.43
-_MAX_VARIABLES = 15
+_MAX_VARIABLES = 19
 # Lengths below are in points of the nomogram, of which a ruler has 100.
 _CHARACTER = 1.0
 _LEFT, _RIGHT = -7, 107
@@ -51,7 +51,8 @@ def nomogram_charts(model: Model, words: Wording) -> list[Chart]:
     pages = np.array_split(np.arange(n_variables), -(-n_variables // _MAX_VARIABLES))
     caption = _(
         "Nomogram. Read each level’s points on the top ruler, add them up, and read the risk under the "
-        "total. Points are differences between levels, so they depend on no convention."
+        "total. Points are differences between levels, so they depend on no convention. Where a ruler has "
+        "no room to name every level, tables/equation.csv gives the points."
     )
     alt = _("Nomogram with one ruler for each variable. The equation gives the same risks.")
     charts = []
@@ -61,10 +62,10 @@ def nomogram_charts(model: Model, words: Wording) -> list[Chart]:
             axes = figure.subplots()
             axes.set(xlim=(-38, _RIGHT), ylim=(n_rows - 0.5, -0.5))
             axes.set_axis_off()
-            marks = np.arange(0, 101, 10)
-            _ruler(axes, 0, _("Points"), marks, [str(mark) for mark in marks])
+            marks = np.linspace(0, 100, 11)
+            _ruler(axes, 0, _("Points"), marks, [words.formats.count(mark) for mark in marks])
             for row, j in enumerate(variables, start=1):
-                _levels(axes, row, words.labels[j], points.by_variable[j], words.levels[j])
+                _levels(axes, row, words.variables[j], points.by_variable[j], words.levels[j])
             if number == len(pages):
                 _totals(axes, n_rows - 2, points, words)
             if number > 1:
@@ -110,7 +111,7 @@ def _levels(axes: Axes, row: int, title: str, points: Floats, names: Sequence[st
     widths = (np.char.str_len(labels) + 1.5) * _CHARACTER
     order = np.argsort(points, kind="stable")
     if max(widths[order[0::2]].sum(), widths[order[1::2]].sum()) > _RIGHT - _LEFT:
-        # There is no room to name them all; the equation's CSV file has every level's points.
+        # There is no room to name them all.
         order = order[[0, -1]]
     for side, levels in ((-1, order[0::2]), (1, order[1::2])):
         for level, place in zip(levels, set_apart(points[levels], widths[levels]), strict=True):

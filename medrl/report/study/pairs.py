@@ -51,11 +51,14 @@ def pairs_chart(model: Model, profile: Integers, words: Wording) -> Chart | None
                 bottom, expit(alternative.classifier.log_odds(varied) + to_stated_prevalence), words.formats
             )
         number_ticks(grid[0, 0].xaxis, words.formats, "percent", most=3)
-        for axes, title in zip(grid[:, 0], (_("Distributions"), _("Predicted risk")), strict=True):
+        for axes, title in zip(
+            grid[:, 0], (shortened(words.variables[j], 20, n_lines=2), _("Risk")), strict=True
+        ):
             axes.set_yticks(range(len(levels)), [shortened(words.levels[j][level], 16) for level in levels])
             axes.set_ylabel(title, weight="bold")
         names = (shortened(words.classes[index], 40) for index in (0, -1))
         legend(figure, list(zip(bars, names, strict=True)), loc="outside upper right", ncols=2)
+        figure.align_ylabels()
         alt = _("Pairs of clearly different distributions, above sets of identical risks.")
         return chart(figure, "generative_pairs", caption=_caption(model, j, found, words), alt=alt)
 

@@ -15,12 +15,14 @@ from medrl.report.study import curves
 from medrl.report.study.classes import ClassExhibits, class_exhibits
 from medrl.report.study.curves import Measured
 from medrl.report.study.headline import corrected_auc
+from medrl.report.study.overview import overview_chart
 from medrl.report.study.wording import Wording
 from medrl.report.tables import Column, ReportTable, triple
 
 
 @dataclass(frozen=True)
 class PerformanceExhibits:
+    overview: Chart
     table: ReportTable
     roc: Chart
     calibration: Chart
@@ -45,7 +47,7 @@ def internal_performance(assessment: Assessment, words: Wording) -> PerformanceE
             rows = _stored(result.metrics, assessment.auc if method == validation.leading else None)
             title = _("%(method)s (quoted)", method=heading) if method == validation.leading else heading
             columns.append(_column(key, title, rows, words, over=_("Corrected for overfitting")))
-    stability = assessment.stability and curves.stability_chart(assessment.stability, words)
+    stability = curves.stability_chart(assessment.stability, words) if assessment.stability else None
     return _exhibits(sets, columns, stability, words)
 
 
@@ -63,6 +65,7 @@ def _exhibits(
     sets: Sequence[Measured], columns: Sequence[Column], stability: Chart | None, words: Wording
 ) -> PerformanceExhibits:
     return PerformanceExhibits(
+        overview=overview_chart(sets[0], words),
         table=_table(sets[0].measures, columns, words),
         roc=curves.roc_chart(sets, words),
         calibration=curves.calibration_chart(sets, words),
@@ -77,8 +80,8 @@ def _table(measures: Measures, columns: Sequence[Column], words: Wording) -> Rep
     names = [_("AUC"), _("Brier score"), _("Calibration slope"), _("Calibration intercept")]
     note = _(
         "AUC: area under the ROC curve; 0.5 is chance. Brier score: lower is better, and giving everyone the "
-        "prevalence scores %(brier)s. A slope below 1 means that risks are too extreme; an intercept above 0, "
-        "that they are too low.",
+        "prevalence scores %(brier)s. A slope below 1 means that risks are too extreme; an intercept "
+        "above 0, that they are too low.",
         brier=words.formats.number(measures.null_brier, 3),
     )
     if measures.several:

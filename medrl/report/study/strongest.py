@@ -1,43 +1,79 @@
 """The first page's table of the variables that move the risk most."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
+from medrl.arrays import Integers
+from medrl.evaluation.estimates import Estimate, wald
 from medrl.model.model import Model
 from medrl.report.study.wording import Wording
-from medrl.report.tables import ReportTable
+from medrl.report.tables import Column, ReportTable, triple
 
 _N_SHOWN = 5
+_MIN_PATIENTS = 10
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The widest contrast between two levels of one variable, for the class where it is widest."""
+
+    variable: int
+    class_index: int
+    riskiest: int
+    safest: int
+    log_odds_ratio: Estimate
+
+
+def well_filled_levels(model: Model, j: int) -> Integers:
+    """A variable's levels but the missing one and thin ones, whose extreme estimates are mostly noise."""
+    counts = model.decomposition.variables[j].counts.sum(axis=0)
+    return np.flatnonzero(counts[: model.schema.variables[j].missing_level] >= _MIN_PATIENTS)
+
+
+def spread_of(model: Model, j: int) -> Spread | None:
+    """Over the well-filled levels. None if there are not two, or if aliasing leaves the contrast open."""
+    fit, levels = model.fit, well_filled_levels(model, j)
+    if len(levels) < 2 or not np.allclose(np.diff(fit.null[:, fit.spans[j]][:, levels]), 0, atol=1e-6):
+        return None
+    coef = fit.coef[:, fit.spans[j]]
+    score = int(np.ptp(coef[:, levels], axis=1).argmax())
+    safest, riskiest = levels[np.argsort(coef[score, levels])[[0, -1]]].tolist()
+    contrast = np.zeros(fit.n_levels[j])
+    contrast[[riskiest, safest]] = 1, -1
+    variance = contrast @ fit.variable_covariance(j)[score, :, score] @ contrast
+    return Spread(j, score + 1, riskiest, safest, wald(float(contrast @ coef[score]), float(variance)))
 
 
 def strongest_table(model: Model, words: Wording) -> ReportTable | None:
-    """Variables by spread, which no convention changes. Aliased ones have none, and are left out."""
+    """Variables by spread, which no convention changes."""
     _, columns = words.gettext, words.columns
-    usable = (part for part in model.decomposition.variables if not part.aliased)
-    parts = sorted(usable, key=lambda part: -part.spread.max())[:_N_SHOWN]
-    if not parts:
+    found = filter(None, (spread_of(model, j) for j in range(len(words.variables))))
+    spreads = sorted(found, key=lambda spread: -spread.log_odds_ratio.value)[:_N_SHOWN]
+    if not spreads:
         return None
-    scores = [int(part.spread.argmax()) for part in parts]
 
-    def extreme_levels(place: int) -> list[str]:
-        levels = (np.argsort(part.log_lr[score])[place] for part, score in zip(parts, scores, strict=True))
-        return [
-            f"{words.levels[part.variable][level]} ({words.formats.count(part.counts[:, level].sum())})"
-            for part, level in zip(parts, levels, strict=True)
-        ]
+    def levels(key: str, heading: str) -> Column:
+        return columns.text(key, heading, (words.levels[one.variable][getattr(one, key)] for one in spreads))
 
-    classes = columns.text("class", _("Class"), (words.classes[score + 1] for score in scores))
-    note = _("By spread: the adjusted odds ratio between a variable’s two extreme levels.")
+    classes = columns.text("class", _("Class"), (words.classes[one.class_index] for one in spreads))
+    ratios = (triple(one.log_odds_ratio.mapped(np.exp)) for one in spreads)
+    note = _(
+        "Adjusted odds ratios between each variable’s extreme levels, leaving aside missing values and "
+        "levels of fewer than %(n)s patients. The Wald intervals do not allow for that choice.",
+        n=_MIN_PATIENTS,
+    )
     if not words.binary:
         note += " " + _("Each class is set against %(first)s.", first=words.classes[0])
     return ReportTable(
         "strongest",
-        _("The strongest variables."),
+        _("The strongest variables, by spread."),
         [
-            columns.text("variable", _("Variable"), (words.variables[part.variable] for part in parts)),
+            columns.text("variable", _("Variable"), (words.variables[one.variable] for one in spreads)),
             *([] if words.binary else [classes]),
-            columns.text("riskiest", _("Riskiest level (patients)"), extreme_levels(-1)),
-            columns.text("safest", _("Safest level (patients)"), extreme_levels(0)),
-            columns.number("odds_ratio", _("Odds ratio"), np.exp([p.spread.max() for p in parts]), "ratio"),
+            levels("riskiest", _("Riskiest level")),
+            levels("safest", _("Safest level")),
+            columns.estimate("odds_ratio", _("Odds ratio (95%% CI)"), ratios, "ratio"),
         ],
         note,
     )

@@ -49,6 +49,9 @@ def _classes(groups: Sequence[Subgroup], words: Wording) -> list[Column]:
     for k, name in enumerate(words.classes):
         observed, expected = [g.class_counts[k] for g in groups], [g.n * g.expected[k] for g in groups]
         shown = [f"{count(n)} / {count(mean)}" for n, mean in zip(observed, expected, strict=True)]
-        data = {words.class_key("n", k): observed, words.class_key("expected", k): expected}
+        data: dict[str, Sequence[float]] = {
+            words.class_key("n", k): observed,
+            words.class_key("expected", k): expected,
+        }
         columns.append(Column(name, shown, data, over=over))
     return columns

@@ -17,13 +17,15 @@ class Wording:
         self.levels = tuple(map(renderer.levels, model.schema.variables))
         self._stored_classes = self.classes = model.schema.outcome.classes
         self.binary = len(self.classes) == 2
+        # A bare code, such as 0 or 1, tells the reader of a heading nothing.
         if self.binary:
-            # A bare code, such as 0 or 1, tells the reader of a column heading nothing.
             outcome = model.study.outcome
             self.classes = (
                 outcome.negative_label or self.gettext("No event"),
                 outcome.positive_label or self.gettext("Event"),
             )
+        elif all(name.isdigit() for name in self.classes):
+            self.classes = tuple(self.gettext("Class %(code)s", code=name) for name in self.classes)
 
     def level_columns(self) -> list[Column]:
         """The first two columns of a table that has a row for each level of each variable."""
