@@ -80,9 +80,11 @@ class Formats:
         """Two ends in the format named by `style`: 0.64–0.76, or −0.12 to 0.30 where a dash would mislead."""
         formatter: Callable[..., str] = getattr(self, style)
         low, high = (formatter(end, *digits) for end in ends)
-        if low == high == ABSENT:
-            return ABSENT
-        return f"{low}–{high}" if low[0].isdigit() and high[0].isdigit() else f"{low}{self._to}{high}"
+        if low == high and low[0] in (ABSENT, "<", ">"):
+            return low
+        if low[0].isdigit() and high[0].isdigit():
+            return f"{low.removesuffix(self._percent_sign)}–{high}"
+        return f"{low}{self._to}{high}"
 
     def bin_label(self, label: str) -> str:
         """A bin's name as the schema spells it, such as `1.2 to <2`, with this language's signs."""

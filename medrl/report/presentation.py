@@ -2,11 +2,14 @@
 
 import base64
 import difflib
+import io
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
+
+from PIL import Image
 
 from medrl.errors import InputError
 
@@ -14,8 +17,9 @@ LANGUAGES = ("en", "fr")
 BUILT_IN = Path(str(files("medrl.templates")))
 _TEMPLATE_SUFFIXES = {".html", ".css", ".js", ".po", ".txt"}
 _OWN_FOLDERS = ("extra/", "translations/")
-_IMAGE_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
-_MAX_LOGO_BYTES = 2_000_000
+# The masthead's room for a logo, at 500 dots per inch.
+_LOGO_PIXELS = (930, 160)
+_MAX_SVG_BYTES = 500_000
 
 
 @dataclass(frozen=True)
@@ -73,18 +77,28 @@ def read_overrides(folder: Path) -> Mapping[str, str]:
 
 
 def read_logo(path: Path) -> str:
-    """The logo as a data URL."""
-    media_type = _IMAGE_TYPES.get(path.suffix.lower())
-    if media_type is None:
-        raise InputError(f"The logo {path} must be a PNG, JPEG or SVG file.")
+    """The logo as a data URL. Every page carries it, so a picture is reduced to its printed size."""
     try:
-        with path.open("rb") as file:
-            content = file.read(_MAX_LOGO_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"The logo {path} cannot be read: {error.strerror}.") from error
-    if len(content) > _MAX_LOGO_BYTES:
-        raise InputError(f"The logo {path} is over 2 MB, and every page would carry it. Use a smaller image.")
-    return data_url(content, media_type)
+        if path.suffix.lower() != ".svg":
+            return data_url(_reduced(path), "image/png")
+        if path.stat().st_size > _MAX_SVG_BYTES:
+            raise InputError(f"The logo {path} is over 500 kB, and every page would carry it. Use a PNG.")
+        return data_url(path.read_bytes(), "image/svg+xml")
+    except (OSError, Image.DecompressionBombError) as error:
+        reason = getattr(error, "strerror", None) or "it must be a PNG, JPEG or SVG file of a usual size"
+        raise InputError(f"The logo {path} cannot be read: {reason}.") from error
+
+
+def _reduced(path: Path) -> bytes:
+    with Image.open(path, formats=["PNG", "JPEG"]) as image:
+        logo = image.convert("RGBA")
+    logo.thumbnail(_LOGO_PIXELS)
+    # WeasyPrint encodes a transparent image again for each PDF, and copies an opaque one.
+    opaque = Image.new("RGB", logo.size, "white")
+    opaque.paste(logo, mask=logo)
+    png = io.BytesIO()
+    opaque.save(png, "PNG", optimize=True)
+    return png.getvalue()
 
 
 def data_url(content: bytes, media_type: str) -> str:

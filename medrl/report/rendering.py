@@ -34,10 +34,11 @@ class Renderer:
     """Renders templates in one presentation.
 
     The user's templates and logo are read once, here, so a pickled renderer works on a machine that
-    does not have them.
+    does not have them. Without `data_urls`, charts are inline, as a strict Content-Security-Policy needs.
     """
 
-    def __init__(self, presentation: Presentation) -> None:
+    def __init__(self, presentation: Presentation, *, data_urls: bool = True) -> None:
+        self._data_urls = data_urls
         self.language = presentation.language
         self.institution = presentation.institution
         self.logo = None if presentation.logo is None else read_logo(Path(presentation.logo))
@@ -133,6 +134,7 @@ class Renderer:
             "language": self.language,
             "institution": self.institution,
             "logo": self.logo,
+            "data_urls": self._data_urls,
             "version": __version__,
             "palette": PALETTE,
             "font_family": FONT_FAMILY,

@@ -40,6 +40,8 @@ ENGLISH, FRENCH = Formats("en"), Formats("fr")
         ("interval", [(0.642, 0.757), "number", 3], "0.642–0.757", "0,642–0,757"),
         ("interval", [(-0.12, 0.3)], "−0.12 to 0.30", "−0,12 à 0,30"),
         ("interval", [(0.001, 0.2), "risk"], "<1% to 20%", "<1\xa0% à 20\xa0%"),
+        ("interval", [(0.001, 0.002), "risk"], "<1%", "<1\xa0%"),
+        ("interval", [(0.532, 0.78), "percent"], "53–78%", "53–78\xa0%"),
         ("date", [datetime.date(2026, 3, 3)], "3 March 2026", "3 mars 2026"),
         ("listing", [["a", "b", "c"]], "a, b and c", "a, b et c"),
     ],

@@ -1,8 +1,11 @@
+import base64
+import io
 import pickle
 import shutil
 
 import jinja2
 import pytest
+from PIL import Image
 
 from medrl.cohort.intervals import Cut, bins_between
 from medrl.cohort.schema import Variable
@@ -42,6 +45,13 @@ def test_logo_and_institution_need_no_template(tmp_path):
     masthead = renderer.render("shared/masthead.html")
     assert 'src="data:image/svg+xml;base64,' in masthead
     assert "&lt;b&gt;CHU&lt;/b&gt; &amp; co" in masthead
+
+
+def test_a_large_picture_is_reduced_and_laid_on_white(tmp_path):
+    Image.new("RGBA", (1600, 800), (0, 0, 0, 0)).save(tmp_path / "logo.png")
+    url = Renderer(Presentation(logo=tmp_path / "logo.png")).logo
+    logo = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))
+    assert (logo.size, logo.getpixel((0, 0))) == ((320, 160), (255, 255, 255))
 
 
 def test_values_stay_text_inside_a_translated_message(overriding):
@@ -128,7 +138,7 @@ def test_a_failing_built_in_template_stays_a_bug():
 
 @pytest.mark.parametrize(
     ("name", "size", "message"),
-    [("a.pdf", 1, "PNG, JPEG or SVG"), ("a.png", None, "cannot be read"), ("a.png", 3_000_000, "over 2 MB")],
+    [("a.png", 1, "PNG, JPEG or SVG"), ("a.png", None, "cannot be read"), ("a.svg", 600_000, "over 500 kB")],
 )
 def test_an_unusable_logo_is_refused(tmp_path, name, size, message):
     if size:

@@ -9,7 +9,7 @@ _HALF_WIDTH = 130
 # A mark that is cut runs a little past the last tick, so that it is not read as ending there.
 _OVERRUN = 1.08
 # Each limit, with the labelled ratios up to it. Their inverses are short decimals too.
-_TICKS = {2: (2,), 5: (2, 5), 10: (2, 10), 20: (5, 20), 50: (5, 50), 100: (10, 100)}
+_TICKS = {5: (2, 5), 10: (2, 10), 20: (5, 20), 50: (5, 50), 100: (10, 100)}
 
 
 @dataclass(frozen=True)

@@ -89,9 +89,7 @@ class Describer:
             charted=charted,
             zone=ZONES[zone] if zone >= 0 else None,
             crosses=self._crosses(risks[leading]) if zone >= 0 else (),
-            rows=tuple(
-                self._row(j, codes[j], values[j]) for j in self._order[charted - 1] if j not in folded
-            ),
+            rows=tuple(self._row(block, row, j) for j in self._order[charted - 1] if j not in folded),
             rest=self._rest(codes, folded) if folded else None,
             unscored=self._unscored(block.patients, row) if min(codes) < 0 else (),
             missing=tuple(variable.label for variable, code in labelled if code == variable.missing_level),
@@ -125,8 +123,13 @@ class Describer:
         lowest, highest = self.summary.cutoffs.zones(np.array(risk.ends)).tolist()
         return tuple(name for name, above in ((ZONES[0], 1), (ZONES[2], 2)) if lowest < above <= highest)
 
-    def _row(self, j: int, code: int, value: str) -> Row:
-        return Row(j, self._variables[j].label, value, self.findings[j][code] if code >= 0 else None)
+    def _row(self, block: _Block, row: int, j: int) -> Row:
+        label, value, code = self._variables[j].label, block.values[row][j], block.codes[row][j]
+        if code >= 0:
+            return Row(j, label, value, self.findings[j][code])
+        # An undetermined patient's level is known, although its share is not.
+        known = int(block.patients.codes[row, j])
+        return Row(j, label, value or (self.findings[j][known].level if known >= 0 else ""), None)
 
     def _folded(self, codes: list[int], charted: int, max_rows: int) -> set[int]:
         """The variables that give up their row: those that move this patient's risk least."""

@@ -136,6 +136,14 @@ class PatientPage:
         return self.risks[self.leading]
 
     @property
+    def wordy(self) -> bool:
+        """Several rows have so much text that the table needs smaller type to stay on one page."""
+        lengths = (
+            max(len(r.label), len(r.value) + len(r.finding.level if r.finding else "")) for r in self.rows
+        )
+        return sum(length > (24 if len(self.risks) == 2 else 17) for length in lengths) > 3
+
+    @property
     def has_thin_level(self) -> bool:
         return any(row.finding.thin[self.charted - 1] for row in self.rows if row.finding)
 
