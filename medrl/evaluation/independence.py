@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, rel_entr
 
 from medrl.arrays import Floats, Integers
 from medrl.progress import step
@@ -25,7 +25,7 @@ class Dependence:
     pooled: float
     """The root mean square of `by_class`, weighted by class size."""
     p_value: float
-    """Pearson's test summed over the classes, with Holm's adjustment for the number of pairs."""
+    """From the smaller of Pearson's χ² and G², each summed over the classes, with Holm's adjustment."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,9 @@ def _association(tables: Integers) -> _Association:
     phi_squared = np.maximum(chi_squared / n - r * c / n_less_one, 0)
     largest = np.minimum(r - r**2 / n_less_one, c - c**2 / n_less_one)
     cramers_v = np.sqrt(np.minimum(phi_squared / np.where(largest > 0, largest, np.inf), 1))
-    return _Association(cramers_v, float(chdtrc(r @ c, chi_squared.sum())) if r @ c else 1.0)
+    # Pearson's statistic explodes where two rare levels meet, and G² runs high where many cells are small.
+    statistic = min(chi_squared.sum(), 2 * rel_entr(tables, expected).sum())
+    return _Association(cramers_v, float(chdtrc(r @ c, statistic)) if r @ c else 1.0)
 
 
 def _holm(p_values: Floats) -> Floats:

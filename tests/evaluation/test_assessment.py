@@ -175,10 +175,17 @@ def test_only_dependence_within_classes_is_found():
     assert [(pair.first, pair.second) for pair in independence.dependent] == [(0, 2)]
 
     pairs = sorted(independence.pairs, key=lambda pair: (pair.first, pair.second))
-    statistics = [
-        [chi2_contingency(pd.crosstab(*codes[y == k][:, [p.first, p.second]].T)).statistic for k in (0, 1)]
-        for p in pairs
-    ]
-    expected = multipletests(chi2.sf(np.sum(statistics, axis=1), 8), method="holm")[1]
-    assert [pair.p_value for pair in pairs] == approx(expected)
-    assert pairs[1].by_class == approx(np.sqrt(statistics[1] / np.bincount(y) / 2), abs=0.005)
+    tables = [[pd.crosstab(*codes[y == k][:, [p.first, p.second]].T) for k in (0, 1)] for p in pairs]
+    pearson, g_squared = (
+        np.array([[chi2_contingency(table, lambda_=power).statistic for table in pair] for pair in tables])
+        for power in (1, 0)
+    )
+    p_values = chi2.sf(np.minimum(pearson.sum(axis=1), g_squared.sum(axis=1)), 8)
+    assert [pair.p_value for pair in pairs] == approx(multipletests(p_values, method="holm")[1])
+    assert pairs[1].by_class == approx(np.sqrt(pearson[1] / np.bincount(y) / 2), abs=0.005)
+
+
+def test_rare_levels_do_not_pass_for_dependence():
+    rng, y = np.random.default_rng(0), np.repeat([0, 1], [120, 30])
+    cohorts = rng.choice(3, (40, 150, 10), p=[0.6, 0.37, 0.03])
+    assert sum(bool(check_independence(codes, [3] * 10, y).dependent) for codes in cohorts) <= 3
