@@ -53,6 +53,7 @@ BOUNDS = {
     ">": Kind.ABOVE,
 }
 _DECORATED = re.compile(r"(<=|>=|[<>≤≥])? ?([+-]?) ?([0-9.,][0-9.,' ]{0,60}?)(e[+-]?[0-9]{1,3})? ?%?")
+_LEVEL_NUMBER = re.compile(r"[+-]?(?=[.,]?[0-9])[0-9]{0,12}(?:[.,][0-9]{0,16})?(?:e[+-][0-9]{1,2})?")
 _LONGEST_NUMBER = 60
 # Other spaces, minus signs and full-width characters. Superscripts stay: 10⁹ is not 109.
 _TO_ASCII = str.maketrans("\u00a0\u202f\u2009−–’０１２３４５６７８９．，", "   --'0123456789.,")
@@ -108,7 +109,7 @@ def marks_shown(texts: Iterable[str]) -> set[DecimalMark]:
 def level_key(text: str) -> str:
     """What all spellings of one level share: `F` and `f `, `1` and `1.0`, `yes` and `TRUE`."""
     folded = fold(text)
-    if re.fullmatch(r"[+-]?(?:[0-9]{1,20}(?:[.,][0-9]{0,20})?|[.,][0-9]{1,20})", folded):
+    if _LEVEL_NUMBER.fullmatch(folded):
         return f"{Decimal(folded.replace(',', '.')).normalize() + 0:f}"
     if re.search("[0-9]", folded):
         folded = re.sub(r" ?([<>=≤≥;\[\]()-]) ?", r"\1", folded).replace("<=", "≤").replace(">=", "≥")

@@ -6,7 +6,7 @@ from functools import cached_property
 from medrl.arrays import Floats, Integers
 from medrl.cohort.account import Account
 from medrl.cohort.binning import SortedValues
-from medrl.cohort.columns import ReadColumn, read_column
+from medrl.cohort.columns import ReadColumn, read_columns
 from medrl.cohort.encoding import encode_training
 from medrl.cohort.levels import match_levels
 from medrl.cohort.patients import Patients
@@ -90,12 +90,13 @@ class Cohort:
         return Binned(codes, tuple(n_levels))
 
     def _read(self, name: str) -> ReadColumn:
-        return read_column(self.table, self.table.column(name), self.study)
+        return read_columns(self.table, self.study)[self.table.column(name)]
 
     @cached_property
     def _sorted_values(self) -> dict[int, SortedValues]:
+        columns = read_columns(self.table, self.study)
         return {
-            j: self._read(variable.name).sorted_values
+            j: columns[self.table.column(variable.name)].sorted_values
             for j, variable in enumerate(self.schema.variables)
             if variable.binning in ("quantile", "width")
         }

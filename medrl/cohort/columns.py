@@ -10,7 +10,7 @@ from medrl.arrays import Booleans, Integers
 from medrl.cohort.binning import SortedValues
 from medrl.cohort.cells import Kind, Numbers, level_key, read_numbers
 from medrl.cohort.intervals import number_text
-from medrl.cohort.levels import missing_keys
+from medrl.cohort.levels import is_quantity, missing_keys
 from medrl.cohort.schema import Range
 from medrl.cohort.study import Study, VariableSettings
 from medrl.cohort.table import Column, Table
@@ -79,14 +79,9 @@ class ReadColumn:
         """Which texts are read as missing."""
         if self.is_numeric:
             return np.asarray(self.numbers.kinds == Kind.MISSING)
-        settings = self.settings
         keys = [level_key(text) for text in self.column.texts.tolist()]
-        named = [
-            *settings.levels,
-            *settings.labels,
-            *(cell for cells in settings.merge.values() for cell in cells),
-        ]
-        tokens = (missing_keys(keys) - set(map(level_key, named))) | set(map(level_key, self.missing_tokens))
+        named = set(map(level_key, self.settings.named_cells))
+        tokens = (missing_keys(keys) - named) | set(map(level_key, self.missing_tokens))
         return np.asarray(np.array([key in tokens for key in keys], dtype=bool) | self.out_of_range)
 
     def check_numeric(self) -> None:
@@ -98,10 +93,16 @@ class ReadColumn:
         self._refuse_texts(self.numbers.kinds == Kind.TEXT)
 
     def check_categorical(self) -> None:
-        """Refuse a mistyped number among numbers, which must not pass for a level."""
-        if not self.settings.is_categorical and self.numbers.known.any():
-            digits = [re.fullmatch(r"[0-9.,]*[0-9][0-9.,]*", text) for text in self.column.texts.tolist()]
-            self._refuse_texts((self.numbers.kinds == Kind.TEXT) & np.array(digits, dtype=bool))
+        """Refuse measurements that would pass for levels: a mistyped number, or numbers with their unit."""
+        if self.settings.is_categorical:
+            return
+        texts = self.column.texts.tolist()
+        if self.numbers.known.any():
+            digits = np.array([re.fullmatch(r"[.,]*[0-9][0-9.,]*", text) for text in texts], dtype=bool)
+            self._refuse_texts((self.numbers.kinds == Kind.TEXT) & digits)
+        quantities = np.array([is_quantity(text) for text in texts])
+        if quantities.sum() > MOST_NUMBERS_AS_LEVELS:
+            self.refuse(quantities, "has its unit in the cell. Keep the number alone, or exclude the column")
 
     def refuse(self, faulty: Booleans, complaint: str) -> None:
         """Stop at the first row that holds one of the `faulty` texts, if any does."""
@@ -118,18 +119,21 @@ class ReadColumn:
         )
 
 
-def settings_of(table: Table, column: Column, study: Study) -> VariableSettings:
-    """The study's section for `column`, or the defaults."""
-    sections = [section for name, section in study.variables.items() if column in table.matching(name)]
-    if len(sections) > 1:
-        raise InputError(f"The study has two [variables] sections for {quoted(column.name)}. Keep one.")
-    return sections[0] if sections else VariableSettings()
-
-
-def read_column(table: Table, column: Column, study: Study) -> ReadColumn:
-    """`column` with its section of the study."""
-    settings = settings_of(table, column, study)
-    return ReadColumn(table, column, settings, settings.bins or study.bins)
+def read_columns(table: Table, study: Study) -> dict[Column, ReadColumn]:
+    """Each column of `table` with its section of the study, or the defaults."""
+    sections: dict[Column, VariableSettings] = {}
+    for name, section in study.variables.items():
+        for column in table.matching(name):
+            if sections.setdefault(column, section) is not section:
+                raise InputError(
+                    f"The study has two [variables] sections for {quoted(column.name)}. Keep one."
+                )
+    default = VariableSettings()
+    settings = {column: sections.get(column, default) for column in table.columns}
+    return {
+        column: ReadColumn(table, column, section, section.bins or study.bins)
+        for column, section in settings.items()
+    }
 
 
 def outside(numbers: Numbers, plausible: Range) -> Booleans:

@@ -23,8 +23,8 @@ from medrl.cohort.variables import learn_variable
 from medrl.errors import InputError
 
 _VARIABLE_KEYS = (
-    'A value on a cut goes to the bin above, unless the cut is closed = "right". A value outside the range is '
-    'missing here, and makes a new patient incomplete. A section can also have missing = ["999"], '
+    'A value on a cut goes to the bin above, unless the cut is closed = "right". A value outside the range '
+    'is missing here, and makes a new patient incomplete. A section can also have missing = ["999"], '
     'merge = { any = ["mild", "severe"] }, or bins = 3 with binning = "quantile" or "width".'
 )
 

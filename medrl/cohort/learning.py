@@ -10,7 +10,7 @@ from medrl.arrays import Booleans, Integers
 from medrl.cohort import findings
 from medrl.cohort.account import Account, LeftOut, OutOfRange, Reason
 from medrl.cohort.cohort import Cohort
-from medrl.cohort.columns import ReadColumn, read_column
+from medrl.cohort.columns import ReadColumn, read_columns
 from medrl.cohort.encoding import Encoded, encode_training, gather_patients, patient_ids
 from medrl.cohort.levels import alphanumeric_key
 from medrl.cohort.outcome import classify, learn_outcome
@@ -40,9 +40,10 @@ def learn_cohort(table: Table, study: Study) -> Cohort:
         rows = np.flatnonzero(_complete_rows(table, candidates))
         _check_classes_remain(outcome, classes[rows], candidates)
         table, ids, classes = table.take(rows), ids[rows], classes[rows]
-        candidates = [read_column(table, table.column(read.column.name), study) for read in candidates]
+        columns = read_columns(table, study)
+        candidates = [columns[table.column(read.column.name)] for read in candidates]
 
-    learnt = {read: variable for read in candidates if (variable := learn_variable(read))}
+    learnt = _learn_variables(candidates, len(outcome.classes))
     left_out += [
         LeftOut(column=read.column.name, reason="constant") for read in candidates if read not in learnt
     ]
@@ -81,14 +82,14 @@ def choose_columns(table: Table, study: Study) -> tuple[list[ReadColumn], list[L
     named = [column for name in (*study.predictors, *study.variables) for column in table.matching(name)]
     allowed = {column for name in study.predictors for column in table.matching(name)} or set(table.columns)
     by_name = sorted(table.columns, key=lambda column: alphanumeric_key(column.name))
-    candidates, left_out = [], []
+    columns, candidates, left_out = read_columns(table, study), [], []
     for column in dict.fromkeys([*named, *by_name]):
         if column in reserved:
             continue
         if column in excluded or column not in allowed:
             left_out.append(LeftOut(column=column.name, reason="excluded"))
             continue
-        read = read_column(table, column, study)
+        read = columns[column]
         if reason := _unsuitable(read, column in named):
             left_out.append(LeftOut(column=column.name, reason=reason))
         else:
@@ -135,6 +136,16 @@ def _check_classes_remain(outcome: Outcome, classes: Integers, candidates: Seque
         )
 
 
+def _learn_variables(candidates: Sequence[ReadColumn], n_classes: int) -> dict[ReadColumn, Variable]:
+    learnt, n_per_class = {}, 1
+    for read in candidates:
+        if variable := learn_variable(read):
+            learnt[read] = variable
+            n_per_class += len(variable.levels) - 1
+            limits.PARAMETERS.check((n_classes - 1) * n_per_class, "The model")
+    return learnt
+
+
 def _schema(
     table: Table, study: Study, outcome: Outcome, variables: list[Variable], left_out: list[LeftOut]
 ) -> Schema:
@@ -144,8 +155,6 @@ def _schema(
             f"{table.source.name} has no column to predict from. Columns left out: {reasons}. "
             "To use one, give it a [variables] section in the study file."
         )
-    n_parameters = (len(outcome.classes) - 1) * (1 + sum(len(variable.levels) - 1 for variable in variables))
-    limits.PARAMETERS.check(n_parameters, "The model")
     id_column = None if study.id is None else table.column(study.id).name
     return Schema(variables=tuple(variables), outcome=outcome, id_column=id_column)
 

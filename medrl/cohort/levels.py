@@ -39,6 +39,7 @@ _INTERVALS = [
         rf"(?:{_BELOW}) ?(?P<high>{_ANY})",
         rf"(?:{_ABOVE}) ?(?P<low>{_ANY})",
         rf"(?P<low>{_ANY}) ?(?:\+|or more|and over|et plus)",
+        rf"(?P<low>(?P<high>{_ANY}))(?= )",
     )
 ]
 _LONGEST_INTERVAL = 80
@@ -56,6 +57,11 @@ def parse_interval(text: str) -> tuple[float, float] | None:
             return (low, high) if low <= high else None
     number = parse_number(folded)
     return (number.value, number.value) if number else None
+
+
+def is_quantity(text: str) -> bool:
+    """Whether `text` is one number and a unit, as `2.4 mg/dL`."""
+    return bool(re.fullmatch(r"[<>]?[0-9]+(?:[.,][0-9]+ ?| )[^\W\d_]\S*", text))
 
 
 def alphanumeric_key(text: str) -> tuple[list[tuple[int, str]], str]:
@@ -111,7 +117,7 @@ def categories_of(texts: Iterable[str], counts: Iterable[int]) -> list[Category]
     spellings: dict[str, dict[str, int]] = {}
     for text, count in zip(texts, counts, strict=True):
         key, tidy = level_key(text), " ".join(text.split())
-        name = key if re.fullmatch(r"[+-]?[0-9]*[.,][0-9]*", tidy) else tidy
+        name = key if re.fullmatch(r"[+-]?[0-9]*[.,][0-9]*(?:[eE][+-][0-9]+)?", tidy) else tidy
         tally = spellings.setdefault(key, {})
         tally[name] = tally.get(name, 0) + count
     found = [

@@ -75,7 +75,9 @@ def learn_outcome(table: Table, settings: OutcomeSettings) -> Outcome:
             raise InputError(f"{subject} has two classes called {quoted(names[0])}. Change a label.")
         return Outcome(column=column.name, label=label, classes=names, spellings=(negative, positive))
     limits.CLASSES.check(len(values), subject)
-    classes = settings.classes or tuple(value.name for value in values)
+    by_key = {value.key: value.name for value in values}
+    stored = [by_key.pop(key) for key in map(level_key, column.order) if key in by_key]
+    classes = settings.classes or (*stored, *by_key.values())
     ordered = (
         is_plainly_ordered(classes) and len(classes) > 2 if settings.ordered is None else settings.ordered
     )

@@ -7,6 +7,8 @@ import numpy as np
 from medrl.arrays import Floats, Integers
 from medrl.cohort.schema import Distribution, Range
 
+# Beyond this share, values out of range are a wrong range or a wrong unit, and not slips.
+MOST_OUT_OF_RANGE = 0.25
 # Most pairs of laboratory units differ by 10 or more. Illness rarely moves the low end of a cohort by 5.
 _UNIT_RATIO = 5
 # Pounds for kilograms, or mmol/L for g/dL of haemoglobin: a small factor on a narrow variable.

@@ -142,7 +142,8 @@ def _check_all_are_patients(table: Table) -> None:
     named = [column for column in table.columns if column.named]
     if len(repeats := _rows_holding(named, [column.name for column in named])):
         raise InputError(
-            f"{table.locate(int(repeats[0]))} repeats the header, as in joined files. Delete it."
+            f"{table.locate(int(repeats[0]))} repeats the header. Delete it if files were joined, "
+            "or add a header if the first row is a patient."
         )
     for row in range(max(table.n_rows - _N_LAST_ROWS, 0), table.n_rows):
         cells = ((column, column.texts[column.codes[row]]) for column in table.columns)

@@ -7,12 +7,13 @@ import numpy as np
 
 from medrl.cohort import findings
 from medrl.cohort.account import Account
+from medrl.cohort.cells import parse_number
 from medrl.cohort.cohort import Cohort
 from medrl.cohort.encoding import Encoded, encode_new, gather_patients, patient_ids
 from medrl.cohort.intervals import number_text
 from medrl.cohort.outcome import classify, replayed_spellings
 from medrl.cohort.patients import Fault, Patients
-from medrl.cohort.plausibility import describe, is_far
+from medrl.cohort.plausibility import MOST_OUT_OF_RANGE, describe, is_far
 from medrl.cohort.schema import Schema, Variable
 from medrl.cohort.study import Study
 from medrl.cohort.table import Table
@@ -55,7 +56,8 @@ def replay_cohort(table: Table, schema: Schema, study: Study, *, accept_shift: S
             f"The outcome {quoted(study.outcome.column)} has fewer than two classes in {table.source.name}. "
             "Validation needs patients of at least two."
         )
-    id_column = study.id or schema.id_column
+    # Validation needs no ids, so another hospital's file may do without the model's id column.
+    id_column = next((name for name in (study.id, schema.id_column) if name and table.matching(name)), None)
     patients = encode_patients(
         table, schema.model_copy(update={"id_column": id_column}), accept_shift=accept_shift
     )
@@ -113,14 +115,20 @@ def _shift(encoded: Encoded, variable: Variable) -> str | None:
     ].sum()
     if n_values < _FEWEST_TO_STOP:
         return None
-    if (n_implausible := counts[cells.faults == Fault.IMPLAUSIBLE].sum()) > n_values / 4:
+    if (n_implausible := counts[cells.faults == Fault.IMPLAUSIBLE].sum()) > MOST_OUT_OF_RANGE * n_values:
         return f"{name} has {n_implausible:,} of {n_values:,} values outside the plausible range"
-    # Codes 1 and 2 for 0 and 1: the patients at 1 would be scored, and wrongly.
-    unknown = cells.faults == Fault.UNKNOWN_LEVEL
-    level_is_absent = not np.isin(range(len(variable.observed_levels)), encoded.levels).all()
-    if not variable.binning and level_is_absent and counts[unknown].sum() > n_values / 20:
+    if not variable.binning and _is_recoded(encoded, variable):
         seen = listed(quoted(cell) for level in variable.values for cell in level)
-        return (
-            f"{name} has {listed(map(quoted, sorted(cells.column.texts[unknown].tolist())))}, against {seen}"
-        )
+        return f"{name} has {listed(map(quoted, sorted(cells.column.texts.tolist())))}, against {seen}"
     return None
+
+
+def _is_recoded(encoded: Encoded, variable: Variable) -> bool:
+    """Whether numbered levels have all moved, as 0 and 1 to 1 and 2: the patients at 1 would be misread."""
+    cells = encoded.cells
+    trained = [number.value for level in variable.values for number in map(parse_number, level) if number]
+    found = cells.numbers[~np.isnan(cells.numbers)]
+    n_unknown = cells.column.counts[cells.faults == Fault.UNKNOWN_LEVEL].sum()
+    if not trained or not len(found) or n_unknown < len(cells.column.codes) / 20:
+        return False
+    return bool(np.sign(found.min() - min(trained)) * np.sign(found.max() - max(trained)) > 0)

@@ -8,7 +8,7 @@ import numpy as np
 from medrl.cohort.account import Reason
 from medrl.cohort.cells import MISSING_TOKENS, NO_NUMBER_TOKENS, parse_number
 from medrl.cohort.columns import MOST_NUMBERS_AS_LEVELS, ReadColumn
-from medrl.cohort.levels import parse_interval
+from medrl.cohort.levels import is_quantity, parse_interval
 from medrl.cohort.text import fold, words_of
 
 # A header is an id's if it has one of the first words, or is made only of the second.
@@ -164,10 +164,10 @@ def _is_serial(read: ReadColumn, glance: _Glance) -> bool:
 
 
 def _by_texts(glance: _Glance) -> Reason | None:
-    if all(map(parse_interval, glance.texts)):
+    many = glance.n_distinct > MOST_NUMBERS_AS_LEVELS
+    if all(map(is_quantity if many else parse_interval, glance.texts)):
         return None
     n_words = sum(len(text.split()) for text in glance.texts) / len(glance.texts)
-    many = glance.n_distinct > MOST_NUMBERS_AS_LEVELS
     unrepeated = glance.distinct_share >= (0.5 if many else 0.9)
     if not (unrepeated and (glance.n_distinct >= _FEWEST_DISTINCT or n_words >= 3)) and not (
         many and n_words >= 4

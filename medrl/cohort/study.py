@@ -107,7 +107,12 @@ class VariableSettings(Stored):
     @property
     def is_categorical(self) -> bool:
         """Whether the study treats the cells as the names of levels."""
-        return bool(self.levels or self.labels or self.merge)
+        return bool(self.named_cells)
+
+    @property
+    def named_cells(self) -> list[str]:
+        """The cells that the study gives a place, a label or a level to share."""
+        return [*self.levels, *self.labels, *(cell for cells in self.merge.values() for cell in cells)]
 
     @model_validator(mode="before")
     @classmethod
@@ -236,15 +241,15 @@ def _overridden(study: Study, options: StudyOptions) -> dict[str, Any]:
     }
     document = study.model_dump()
     outcome = document["outcome"]
+    # The study's words for its own event would be untrue of another question.
+    kept = {"column": outcome["column"], "excluded": outcome["excluded"]}
     if "multiclass" in given and given["multiclass"] != outcome["multiclass"]:
-        outcome |= {"multiclass": given["multiclass"], "positive": (), "negative": (), "classes": ()}
+        document["outcome"] = kept | {"multiclass": given["multiclass"]}
     if "positive" in given:
-        # The study's words for its own event would be untrue of another.
-        kept = {"column": outcome["column"], "excluded": outcome["excluded"]}
         event = _validated(
             {"outcome": kept | {"positive": given["positive"]}}, "The options"
         ).outcome.positive
-        if set(map(level_key, event)) != set(map(level_key, outcome["positive"])):
+        if given.get("multiclass") or set(map(level_key, event)) != set(map(level_key, outcome["positive"])):
             document["outcome"] = kept | {"positive": event, "multiclass": given.get("multiclass", False)}
     exclude = given.get("exclude", ())
     document["exclude"] = [*study.exclude, *([exclude] if isinstance(exclude, str) else exclude)]

@@ -9,19 +9,17 @@ from medrl.cohort.cells import level_key
 from medrl.cohort.columns import ReadColumn
 from medrl.cohort.intervals import Cut, bin_of, bins_between
 from medrl.cohort.levels import categories_of
-from medrl.cohort.plausibility import describe, plausible_range
+from medrl.cohort.plausibility import MOST_OUT_OF_RANGE, describe, plausible_range
 from medrl.cohort.schema import MISSING, Range, Variable
 from medrl.cohort.text import listed, quoted
 from medrl.errors import InputError
-
-# Beyond this share, values out of range are a wrong range or a wrong unit, and not slips.
-_MOST_OUT_OF_RANGE = 0.25
 
 
 def learn_variable(read: ReadColumn) -> Variable | None:
     """The variable that a column makes, or None if all its patients would be at one level."""
     settings = read.settings
-    if read.counts[read.out_of_range].sum() > max(2, _MOST_OUT_OF_RANGE * read.table.n_rows):
+    n_outside = read.counts[read.out_of_range].sum()
+    if n_outside > max(2, MOST_OUT_OF_RANGE * (n_outside + read.counts[~read.missing].sum())):
         read.refuse(
             read.out_of_range,
             "is outside the study's `range`, as over a quarter of the column is. Check the unit and the "
@@ -83,24 +81,28 @@ def _learn_bins(read: ReadColumn) -> dict[str, Any]:
 
 
 def _learn_categories(read: ReadColumn) -> dict[str, Any]:
-    settings, present = read.settings, ~read.missing
-    limits.LEVELS.check(
-        len({level_key(t) for t in read.column.texts[present].tolist()}), f"Column {quoted(read.column.name)}"
-    )
     read.check_categorical()
-    names = {level_key(cell): name for name, cells in settings.merge.items() for cell in cells}
+    settings, subject = read.settings, f"Column {quoted(read.column.name)}"
+    texts, counts = read.column.texts[~read.missing].tolist(), read.counts[~read.missing].tolist()
+    limits.LEVELS.check(len(set(map(level_key, texts))) - len(settings.named_cells), subject)
+    merged = {level_key(cell): name for name, cells in settings.merge.items() for cell in cells}
     labels = {level_key(cell): label for cell, label in settings.labels.items()}
+
+    def level_of(cell: str) -> str:
+        name = merged.get(level_key(cell), cell)
+        return labels.get(level_key(name), name)
+
+    categories = categories_of(texts, counts)
+    # By key, so that values merged as "mild" join those already written "Mild".
+    names = {level_key(level_of(category.name)): level_of(category.name) for category in reversed(categories)}
     spellings: dict[str, list[str]] = {}
-    for category in categories_of(read.column.texts[present].tolist(), read.counts[present].tolist()):
-        name = names.get(category.key, category.name)
-        spellings.setdefault(labels.get(level_key(name), name), []).append(category.name)
     # A value that the study puts in a level belongs there even if no training patient had it.
-    declared = [(cell, name) for name, cells in settings.merge.items() for cell in cells]
-    declared += [(cell, cell) for cell in settings.labels if level_key(cell) not in names]
-    for cell, name in declared:
-        cells = spellings.get(labels.get(level_key(name), name), [cell])
-        if level_key(cell) not in map(level_key, cells):
-            cells.append(cell)
+    cells = {category.key: category.name for category in categories}
+    cells |= {level_key(cell): cell for cell in settings.named_cells if level_key(cell) not in cells}
+    for cell in cells.values():
+        if (name := names.get(level_key(level_of(cell)))) is not None:
+            spellings.setdefault(name, []).append(cell)
+    limits.LEVELS.check(len(spellings), subject)
     levels = _in_order(read, spellings)
     return {
         "levels": levels,
@@ -117,18 +119,13 @@ def _in_order(read: ReadColumn, spellings: dict[str, list[str]]) -> list[str]:
     places = {level_key(cell): place for place, cell in enumerate(read.settings.levels)}
     ranks = {}
     for level, cells in spellings.items():
-        merged_as = [
-            name
-            for name, merged in read.settings.merge.items()
-            if level_key(cells[0]) in map(level_key, merged)
-        ]
-        known = [places[key] for key in map(level_key, [level, *merged_as, *cells]) if key in places]
+        known = [places[key] for key in map(level_key, [level, *cells]) if key in places]
         if not known:
             raise InputError(
                 f"variables.{read.column.name}.levels lacks {quoted(level)}, which is in the data. "
                 "Add it there, or under `merge` or `missing`."
             )
-        ranks[level] = known[0]
+        ranks[level] = min(known)
     return sorted(spellings, key=ranks.__getitem__)
 
 

@@ -20,6 +20,9 @@ from medrl.cohort.text import quoted
 from medrl.errors import InputError
 
 _SEPARATORS = ",;\t|"
+# A few accents cannot tell one legacy code page from another, so only the Western one is considered.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_MOST_LINES_SEARCHED = 100_000
 _SAMPLE_BYTES = 20_000
 # Below this size, splitting in blocks saves nothing.
 _BLOCKS_FROM_BYTES = 200_000
@@ -33,9 +36,8 @@ def read_delimited(raw: bytes, name: str, encoding: str | None) -> Grid:
         encoding = _known_encoding(encoding or _detect_encoding(raw, name))
         text = _as_utf8(raw, encoding, name)
     separator = _find_separator(text)
-    first = list(
-        islice((r for r in _records(text, 0, 0, separator, name) if _is_content(r[1])), N_FIRST_ROWS)
-    )
+    records = islice(_records(text, 0, 0, separator, name), _MOST_LINES_SEARCHED)
+    first = list(islice(((line, row) for line, row in records if _is_content(row)), N_FIRST_ROWS))
     lines, rows = [line for line, _ in first], [row for _, row in first]
     _check_not_wholly_quoted(rows, name)
     header = find_header(rows, lines, name)
@@ -56,7 +58,7 @@ def _known_encoding(encoding: str) -> str:
 def _detect_encoding(raw: bytes, name: str) -> str:
     import chardet
 
-    encoding = chardet.detect(raw, max_bytes=len(raw) + 1)["encoding"]
+    encoding = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(
             f"{name} is not a text file, a workbook or a statistics file. Export the data as CSV."
@@ -141,11 +143,11 @@ def _read_body(
         rows = _aligned(_records(text, start, header_line, separator, name), names, lines, name)
         return columns_of(names, rows, name), np.asarray(lines)
     plain = split_plain_rows(text, start, separator, names, name)
+    check_size(plain.n_rows + max(text.count(end, plain.end) for end in (b"\n", b"\r")), len(names), name)
     rows = _aligned(
         _records(text, plain.end, header_line + plain.n_rows, separator, name), names, lines, name
     )
     rest = columns_of(names, rows, name)
-    check_size(plain.n_rows + len(lines), len(names), name)
     plain_lines = np.arange(header_line + 1, header_line + 1 + plain.n_rows, dtype=np.int32)
     return plain.followed_by(rest), np.concatenate([plain_lines, np.asarray(lines)])
 

@@ -10,7 +10,7 @@ from types import ModuleType
 import numpy as np
 import pandas as pd
 
-from medrl.cohort.formats.grid import Grid, cell_text, check_size, distinct_column
+from medrl.cohort.formats.grid import Grid, cell_text, check_size, damage_explained, distinct_column
 from medrl.cohort.levels import natural_order
 from medrl.cohort.table import Column, Format, as_texts
 from medrl.cohort.text import quoted
@@ -19,6 +19,8 @@ from medrl.errors import InputError, MissingDependencyError
 
 def read_frame(frame: pd.DataFrame, name: str, format: Format = "DataFrame") -> Grid:
     """The cells of `frame`. A named index is a column like the others."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"The data must be a path or a pandas DataFrame, not {type(frame).__name__}.")
     named = [level for level in frame.index.names if level is not None and level not in frame.columns]
     frame = frame.reset_index(named) if named else frame
     check_size(*frame.shape, name)
@@ -34,7 +36,8 @@ def _column(name: str, values: pd.Series) -> Column:
             f"Column {quoted(name)} holds lists or the like. Give each cell one value."
         ) from error
     # A 32-bit 1.2 would otherwise become 1.2000000476837158.
-    exact = distinct.astype(str).astype(float) if str(distinct.dtype).lower() == "float32" else distinct
+    is_single = str(values.dtype).lower() == "float32"
+    exact = distinct.to_numpy(np.float32).astype(str).astype(float) if is_single else distinct
     # The code of a missing value is -1, which takes the last text.
     texts = [*map(cell_text, exact.tolist()), *([""] if codes.min(initial=0) < 0 else [])]
     ordered = isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered
@@ -54,12 +57,10 @@ def frame_digest(grid: Grid) -> str:
 def read_parquet(raw: bytes, name: str) -> Grid:
     """The cells of a Parquet file."""
     arrow, parquet = _extra("pyarrow", "parquet", name), _extra("pyarrow.parquet", "parquet", name)
-    try:
+    with damage_explained(name, "Parquet", arrow.ArrowException):
         file = parquet.ParquetFile(io.BytesIO(raw))
         check_size(file.metadata.num_rows, file.metadata.num_columns, name)
         frame = file.read().to_pandas(integer_object_nulls=True)
-    except (arrow.ArrowException, OSError, UnicodeError) as error:
-        raise InputError(f"{name} cannot be read as Parquet ({error}). Export it again.") from error
     return read_frame(frame, name, "Parquet")
 
 
@@ -67,14 +68,10 @@ def read_statistics(raw: bytes, name: str, format: Format, kind: str, encoding: 
     """The cells of a sav, dta, xport or sas7bdat file, by `kind`. A labelled value is read as its label."""
     pyreadstat = _extra("pyreadstat", "stats", name)
     read = getattr(pyreadstat, f"read_{kind}")
-    try:
+    with damage_explained(name, format, pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
         _, details = read(io.BytesIO(raw), metadataonly=True, encoding=encoding)
         check_size(details.number_rows or 0, details.number_columns, name)
         frame, details = read(io.BytesIO(raw), encoding=encoding)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
-        raise InputError(
-            f"{name} cannot be read as {format} ({error}). Export it again, or give its --encoding."
-        ) from error
     grid = read_frame(frame, name, format)
     columns = [
         _labelled(

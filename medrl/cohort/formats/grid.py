@@ -1,7 +1,8 @@
 """What every reader gives back, and how rows of cells become its columns."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, time
 from itertools import count, islice
@@ -11,6 +12,7 @@ import numpy as np
 from medrl import limits
 from medrl.arrays import Integers
 from medrl.cohort.table import Column, Format, Texts, as_texts, narrowed
+from medrl.errors import InputError
 
 _CELLS_AT_ONCE = 50_000
 
@@ -59,6 +61,26 @@ def columns_of(names: Sequence[str], rows: Iterable[Sequence[str]], subject: str
         Column(name, as_texts(known), np.concatenate(codes))
         for name, known, codes in zip(names, places, pieces, strict=True)
     ]
+
+
+@contextmanager
+def damage_explained(name: str, kind: str, *own_errors: type[Exception]) -> Iterator[None]:
+    """Turn what a library raises on a damaged file, its `own_errors` or Python's, into a message."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (
+        *own_errors,
+        ArithmeticError,
+        EOFError,
+        LookupError,
+        OSError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise InputError(f"{name} cannot be read as {kind} ({error}). Export it again, or as CSV.") from error
 
 
 def check_size(n_rows: int, n_columns: int, subject: str) -> None:

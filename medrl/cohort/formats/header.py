@@ -62,7 +62,9 @@ def _check_names(rows: Sequence[Row], header: int, complaint: str) -> None:
         bool(name and ((name in numbers and not counted) or name in _below(rows, header, j)))
         for j, name in enumerate(rows[header])
     )
-    if n_like_data > len(names) / 2 and rows[header] not in rows[header + 1 :][: 0 if numbers else None]:
+    # A header that comes again has its own message, later.
+    comes_again = not numbers and rows[header] in rows[header + 1 :]
+    if n_like_data > len(names) / 2 and not comes_again:
         raise InputError(
             f"{complaint} holds values ({listed(map(quoted, names[:4]))}). Add a row of column names."
         )

@@ -1,0 +1,62 @@
+"""Refusing a zipped workbook that would fill the memory, before it is opened.
+
+A sheet is loaded as the whole rectangle around its cells, so one stray value can make a tiny file enormous.
+"""
+
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import iterparse
+from zipfile import ZipFile
+
+from medrl import limits
+
+ODS_CONTENT = "content.xml"
+# An Excel cell with content: one that is only formatted closes its own tag.
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]{0,99}?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]{0,99}(?<!/)>')
+_LONGEST_TAG = 250
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+
+
+def check_archive(archive: ZipFile, name: str) -> None:
+    """Refuse the workbook `name` if it, or one of its sheets, is beyond the limits."""
+    limits.WORKBOOK_BYTES.check(sum(member.file_size for member in archive.infolist()), name)
+    for member in archive.namelist():
+        if member == ODS_CONTENT or re.search(r"worksheets/[^/]*\.xml$", member):
+            for n_cells in (_ods_areas if member == ODS_CONTENT else _xlsx_areas)(archive, member):
+                limits.SHEET_CELLS.check(n_cells, f"A sheet of {name}")
+
+
+def _xlsx_areas(archive: ZipFile, member: str) -> Iterator[int]:
+    """The area of a sheet, as it grows."""
+    n_rows, n_columns, piece = 0, 0, b""
+    with archive.open(member) as file:
+        while more := file.read(1 << 20):
+            piece = piece[-_LONGEST_TAG:] + more
+            if found := _FILLED_CELL.findall(piece):
+                letters, numbers = map(set, zip(*found, strict=True))
+                n_columns = max(n_columns, *map(_column_number, letters))
+                n_rows = max(n_rows, *map(int, numbers))
+                yield n_rows * n_columns
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _ods_areas(archive: ZipFile, member: str) -> Iterator[int]:
+    """The area of each sheet, as it grows. A row or a cell may stand for many equal ones."""
+    n_rows = n_columns = 0
+    with archive.open(member) as file:
+        for _, element in iterparse(file):
+            if element.tag == f"{_TABLE}table":
+                n_rows = n_columns = 0
+            elif element.tag == f"{_TABLE}table-row":
+                n_rows += int(element.get(f"{_TABLE}number-rows-repeated", 1))
+                column = 0
+                for cell in element:
+                    column += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+                    if _VALUE_TYPE in cell.attrib:
+                        n_columns = max(n_columns, column)
+                        yield n_rows * n_columns
+                element.clear()
