@@ -1,3 +1,4 @@
+import gc
 import io
 import subprocess
 import sys
@@ -73,6 +74,16 @@ def test_no_file_is_fetched(tmp_path, markup):
 def test_an_image_that_cannot_be_shown_is_not_dropped_silently(source):
     with pytest.raises(InputError, match="PDF would be incomplete"):
         printed(f'<img alt="a" src="{source}">')
+
+
+def test_an_interrupt_while_a_figure_is_drawn_is_not_swallowed(monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("weasyprint.svg.SVG.draw", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        printed('<svg width="9" height="9"></svg>')
+    assert gc.isenabled()
 
 
 def test_without_pango_the_error_says_what_to_install_and_nothing_else_is_printed():

@@ -120,7 +120,8 @@ class Describer:
 
     def _crosses(self, risk: Risk) -> tuple[Zone, ...]:
         assert self.summary.cutoffs and risk.ends
-        lowest, highest = self.summary.cutoffs.zones(np.array(risk.ends)).tolist()
+        # An end that rounds to 1 does not reach a rule-in cut-off of 1, which stands for none.
+        lowest, highest = self.summary.cutoffs.zones(np.minimum(risk.ends, np.nextafter(1, 0))).tolist()
         return tuple(name for name, above in ((ZONES[0], 1), (ZONES[2], 2)) if lowest < above <= highest)
 
     def _row(self, block: _Block, row: int, j: int) -> Row:

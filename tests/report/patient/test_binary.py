@@ -62,7 +62,7 @@ def test_a_stated_prevalence_changes_the_prior_alone(model_t):
     page = Pages(model_t.using(prevalence=0.01), T)[0]
     assert numbers(page["arithmetic"]) == [0.0101, 4, 1, 0.0404, 3.9]
     assert "About 39 in 1,000" in page["frequency"]
-    assert "stated pre-test probability of 1.0% (▽); the cohort’s is 50.0%" in page["frequency"]
+    assert "stated pre-test probability of 1.0% (◆); the cohort’s is 50.0%" in page["frequency"]
 
 
 def test_the_reference_level_has_no_interval_under_its_convention(model_t):
