@@ -7,6 +7,7 @@ from medrl.errors import MissingDependencyError
 from medrl.output.files import write_files
 from medrl.output.folder import Content
 from medrl.output.ownership import StrPath
+from medrl.progress import step
 from medrl.report.pdf import print_pdf
 
 HTML, PDF = "report.html", "report.pdf"
@@ -18,7 +19,8 @@ def write_document(
     """Write everything or nothing. Without Pango, write all but the PDF, then say what to install."""
     files = {HTML: html.encode(), **files}
     try:
-        pdf = print_pdf(html)
+        with step("Printing the PDF"):
+            pdf = print_pdf(html)
     except MissingDependencyError:
         write_files(folder, files, command=command, inputs=inputs)
         raise

@@ -61,6 +61,8 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.3,
     "lines.markersize": 4,
     "legend.frameon": False,
+    "legend.edgecolor": "none",
+    "legend.fancybox": False,
     "legend.fontsize": 7.5,
     "legend.labelspacing": 0.25,
     "legend.borderaxespad": 0.1,

@@ -26,6 +26,16 @@ def test_page_is_rounded_in_the_readers_language_and_grouped():
     assert example("en").spans == [Span("", 1), Span("Cohort", 1), Span("", 1)]
 
 
+def test_a_wide_table_is_cut_into_even_panels_that_repeat_its_text():
+    columns = Columns(Formats("en"))
+    numbers = [columns.number(f"x{k}", "x", [1e14], "count") for k in range(6)]
+    panels = ReportTable("wide", "", [columns.text("name", "Name", ["a"]), *numbers]).panels
+    assert [[key for column in panel.columns for key in column.data] for panel in panels] == [
+        ["name", "x0", "x1", "x2"],
+        ["name", "x3", "x4", "x5"],
+    ]
+
+
 def test_csv_is_exact_complete_and_holds_no_formula():
     assert example("fr").files()["tables/example.csv"].decode().splitlines() == [
         "variable,n,n_of,auc,auc_low,auc_high",

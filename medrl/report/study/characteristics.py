@@ -39,7 +39,7 @@ def characteristics_table(characteristics: Sequence[Characteristic], words: Word
             words.class_key(field, index - 1) if index else field: [getattr(cell, field) for cell in cells]
             for field in _FIELDS
         }
-        heading = f"{name} (n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{words.formats.count(groups[0].n)})"
+        heading = f"{name} (n = {words.formats.count(groups[0].n)})"
         columns.append(Column(heading, [cell.shown for cell in cells], data))
     return ReportTable(
         "characteristics",

@@ -66,7 +66,7 @@ def draw_rocs(axes: Axes, rocs: Sequence[tuple[str, RocCurve, float]], words: Wo
         for index, (_, roc, _) in enumerate(rocs)
     ]
     labels = [f"{shortened(label, 26)} ({words.formats.number(area, 3)})" for label, _, area in rocs]
-    legend(axes, list(zip(lines, labels, strict=True)), loc="lower right", fontsize=7)
+    legend(axes, list(zip(lines, labels, strict=True)), loc="lower right", fontsize=7, frameon=True)
     return labels
 
 

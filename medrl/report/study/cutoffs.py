@@ -39,7 +39,7 @@ def _zones(assessment: CutoffAssessment, words: Wording) -> ReportTable:
             ),
             columns.estimate("lr", _("Likelihood ratio (95%% CI)"), ratios, "ratio", over=over),
             columns.estimate(
-                "probability", _("With the outcome (95%% CI)"), probabilities, "percent", over=over
+                "probability", _("With the outcome (95%% CI)"), probabilities, "percent", 1, over=over
             ),
         ],
         _(
@@ -64,7 +64,7 @@ def _accuracy(assessment: CutoffAssessment, words: Wording) -> ReportTable:
 
     def column(key: str, heading: str, table: ZoneTable) -> Column:
         estimates = (table.sensitivity, table.npv, table.specificity, table.ppv)
-        return columns.estimate(key, heading, map(triple, estimates), "percent")
+        return columns.estimate(key, heading, map(triple, estimates), "percent", 1)
 
     measures = [
         _("Sensitivity"),

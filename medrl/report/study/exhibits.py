@@ -21,9 +21,12 @@ from medrl.report.tables import ReportTable
 class Exhibits:
     data: DataExhibits
 
+    def __iter__(self) -> Iterator[Chart | ReportTable]:
+        return _exhibits_in(self)
+
     def files(self) -> dict[str, bytes]:
         """Every table as CSV, and every figure as SVG and PNG."""
-        found = list(_exhibits_in(self))
+        found = list(self)
         files: dict[str, bytes] = {}
         with step("Saving figures and tables", len(found)) as advance:
             for exhibit in found:

@@ -16,6 +16,7 @@ from medrl.report.theme import PALETTE
 
 _ROW_HEIGHT = 0.43
 _MAX_VARIABLES = 19
+_LABEL_WIDTH = 18
 # Lengths below are in points of the nomogram, of which a ruler has 100.
 _CHARACTER = 1.0
 _LEFT, _RIGHT = -7, 107
@@ -51,9 +52,12 @@ def nomogram_charts(model: Model, words: Wording) -> list[Chart]:
     pages = np.array_split(np.arange(n_variables), -(-n_variables // _MAX_VARIABLES))
     caption = _(
         "Nomogram. Read each level’s points on the top ruler, add them up, and read the risk under the "
-        "total. Points are differences between levels, so they depend on no convention. Where a ruler has "
-        "no room to name every level, tables/equation.csv gives the points."
+        "total. Points are differences between levels, so they depend on no convention."
     )
+    if not all(map(_has_room, words.levels)):
+        caption += " " + _(
+            "Where a ruler has no room to name every level, tables/equation.csv gives the points."
+        )
     alt = _("Nomogram with one ruler for each variable. The equation gives the same risks.")
     charts = []
     for number, variables in enumerate(pages, start=1):
@@ -107,17 +111,24 @@ def _levels(axes: Axes, row: int, title: str, points: Floats, names: Sequence[st
     _title(axes, row, title)
     axes.plot([0, points.max()], [row, row], color=PALETTE.accent, linewidth=1.2)
     axes.plot(points, np.full(len(points), row), "|", color=PALETTE.accent, markersize=3)
-    labels = np.array([shortened(name, 18) for name in names])
-    widths = (np.char.str_len(labels) + 1.5) * _CHARACTER
+    labels, widths = [shortened(name, _LABEL_WIDTH) for name in names], _widths(names)
     order = np.argsort(points, kind="stable")
-    if max(widths[order[0::2]].sum(), widths[order[1::2]].sum()) > _RIGHT - _LEFT:
-        # There is no room to name them all.
+    if not _has_room(names):
         order = order[[0, -1]]
     for side, levels in ((-1, order[0::2]), (1, order[1::2])):
         for level, place in zip(levels, set_apart(points[levels], widths[levels]), strict=True):
             axes.plot([points[level], place], [row, row + side * 0.14], color=PALETTE.accent, linewidth=0.5)
             va = "bottom" if side < 0 else "top"
             axes.text(place, row + side * 0.16, labels[level], ha="center", va=va, size=7, in_layout=False)
+
+
+def _widths(names: Sequence[str]) -> Floats:
+    return np.array([(min(len(name), _LABEL_WIDTH) + 1.5) * _CHARACTER for name in names])
+
+
+def _has_room(names: Sequence[str]) -> bool:
+    """Whether even the longer half of the labels fits on one side of a ruler."""
+    return bool(np.sort(_widths(names))[len(names) // 2 :].sum() <= _RIGHT - _LEFT)
 
 
 def set_apart(places: Floats, widths: Floats) -> Floats:

@@ -13,6 +13,10 @@ def subgroup_table(groups: Sequence[Subgroup], words: Wording) -> ReportTable | 
         return None
     _, columns = words.gettext, words.columns
     rows = [(titled(group.variable), words.levels_of(group.variable)[group.level]) for group in groups]
+    note = _(
+        "A dash marks what cannot be measured, as with fewer than %(n)s patients in a class.",
+        n=MIN_CLASS_SIZE,
+    )
     return ReportTable(
         "subgroups",
         _("Performance within subgroups."),
@@ -23,10 +27,7 @@ def subgroup_table(groups: Sequence[Subgroup], words: Wording) -> ReportTable | 
             columns.estimate("auc", _("AUC (95%% CI)"), (triple(group.auc) for group in groups), "number"),
             *([_slopes(groups, words)] if words.binary else []),
         ],
-        _(
-            "A dash marks what cannot be measured, as with fewer than %(n)s patients in a class.",
-            n=MIN_CLASS_SIZE,
-        ),
+        note if any(group.auc is None for group in groups) else "",
     )
 
 
