@@ -10,9 +10,11 @@ from medrl.api.sources import sample_path
 from medrl.errors import MissingDependencyError
 from medrl.model.model import Model
 from medrl.model.storage import load_model
+from medrl.output.files import write_files
 from medrl.output.ownership import StrPath
 from medrl.report.presentation import Presentation
 
+_SAMPLES = ("pbc.csv", "pbc.toml", "README.md")
 _PATIENTS = ("1", "2", "3", "4", "5", "6")
 
 
@@ -29,14 +31,17 @@ class DemoResult:
 def demo(*, out: StrPath = "medrl-demo", presentation: Presentation = Presentation()) -> DemoResult:
     """Predict stage 4 in the Mayo PBC cohort: the model report, six patients' PDFs and the review site.
 
+    The data and the study file are copied to `out`/data.
     Without Pango, every page is written in HTML before the error says what to install.
     """
     folder, data = Path(out), sample_path("pbc.csv")
+    samples = {name: sample_path(name).read_bytes() for name in _SAMPLES}
     no_pdf = None
     try:
         write_report(data, sample_path("pbc.toml"), out=folder, presentation=presentation)
     except MissingDependencyError as error:
         no_pdf = error
+    write_files(folder / "data", samples, command="demo")
     model = load_model(folder / "model.json")
     pages = write_patients(
         model,

@@ -26,7 +26,7 @@ def input_paths(*sources: object) -> list[Path]:
 def sample_path(name: str) -> Path:
     """The path of a bundled cohort or study file, such as "pbc.csv" or "pbc.toml"."""
     folder = Path(str(files("medrl.sample_data")))
-    names = sorted(path.name for path in folder.iterdir() if path.suffix in (".csv", ".toml"))
+    names = sorted(path.name for path in folder.iterdir() if path.suffix in (".csv", ".toml", ".md"))
     if name not in names:
         raise InputError(f"There is no sample {name!r}. Choose from {', '.join(names)}.")
     return folder / name

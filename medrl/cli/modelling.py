@@ -111,5 +111,8 @@ def compare(
 
 def paper(*, out: OutFolder, seed: Seed = None, look: Look) -> None:
     """Compute the figures and numbers of the paper behind the method."""
-    medrl.write_paper(out=out, seed=seed or 0, presentation=look.presentation())
+    found = medrl.write_paper(out=out, seed=seed or 0, presentation=look.presentation()).reproduction
+    print(
+        f"Two members of the family, {found.distance:.1f} apart, score within {found.score_gap:.0e} of each other."
+    )
     summaries.show_report(out)

@@ -29,17 +29,14 @@ def show_model(model: "Model") -> None:
     from medrl.model.conventions import flag
 
     fit, names = model.fit, model.names
-    counts = [f"{name}: {count}" for name, count in zip(names.classes, fit.class_counts, strict=True)]
-    event = [("Event", f"{model.schema.outcome.column} = {' or '.join(model.schema.outcome.values[1])}")]
     print(_printable(f"{model.name} (model {model.fingerprint})"))
     show_pairs(
-        ("Patients", f"{fit.n_patients} ({'; '.join(counts)})"),
-        *(event if fit.n_classes == 2 else []),
+        *_outcome_lines(model),
         ("Variables", f"{len(names.variables)}, with {fit.rank - 1} parameters besides the intercept"),
         *_account_lines(model.account),
         ("Estimator", names.estimator(fit)),
         *(("Aliased", sentence) for sentence in names.aliasing(fit)),
-        *(_performance_lines(model.performance) if model.performance else []),
+        *(_performance_lines(model.performance, model.fit.estimator) if model.performance else []),
     )
     print(flag(model.convention))
 
@@ -81,6 +78,18 @@ def command(*arguments: object) -> str:
     return shlex.join(["medrl", *map(str, arguments)])
 
 
+def _outcome_lines(model: "Model") -> Iterator[Line]:
+    outcome, counts = model.schema.outcome, model.fit.class_counts
+    yield "Patients", model.fit.n_patients
+    if len(counts) == 2:
+        yield "Event", f"{outcome.column} = {' or '.join(outcome.values[1])}, in {counts[1]} of them"
+    else:
+        yield (
+            "Classes",
+            ", ".join(f"{name} (n = {n})" for name, n in zip(outcome.classes, counts, strict=True)),
+        )
+
+
 def _account_lines(account: "Account") -> Iterator[Line]:
     flow = account.flow
     reasons = {
@@ -106,7 +115,9 @@ def _account_lines(account: "Account") -> Iterator[Line]:
         yield "Warning", f"ids that occur more than once: {account.n_repeated_ids}"
 
 
-def _performance_lines(performance: "Performance") -> Iterator[Line]:
+def _performance_lines(performance: "Performance", estimator: str) -> Iterator[Line]:
+    from medrl.evaluation.concerns import of_validation
+
     apparent, validation = f"{performance.apparent.auc:.3f} apparent", performance.validation
     if validation is None:
         yield "AUC", f"{apparent}, not corrected for overfitting"
@@ -117,6 +128,13 @@ def _performance_lines(performance: "Performance") -> Iterator[Line]:
         yield (
             "Calibration",
             f"corrected slope {validation.corrected.slope:.2f} (1 is ideal; less is overfitted)",
+        )
+    if validation.auc_low <= 0.5:
+        yield "Warning", "the model is not shown to do better than chance"
+    if any(concern.kind == "overfitted" and concern.serious for concern in of_validation(performance)):
+        yield (
+            "Warning",
+            "badly overfitted: use fewer variables" + ("" if estimator == "ridge" else ", or --ridge"),
         )
 
 
