@@ -61,7 +61,9 @@ def write_site(
 
 def _report(model: Model, table: Table | None, renderer: Renderer) -> Report:
     """The whole report if `table` is the training file, and otherwise what the model file holds of it."""
-    if table is not None and table.source.sha256 == model.account.source.sha256:
+    training = model.account.source
+    # Its name may have changed, but another sheet of the same workbook is another cohort.
+    if table is not None and table.source.model_copy(update={"name": training.name}) == training:
         cohort = learn_cohort(table, model.study)
         # A recalibrated model is no longer the one that its training file gives.
         if fit_model(cohort).fingerprint == model.fingerprint:

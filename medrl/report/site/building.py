@@ -12,9 +12,10 @@ from medrl.report.patient.page import PatientPage
 from medrl.report.presentation import Presentation
 from medrl.report.rendering import Renderer
 from medrl.report.site.assets import assets_of, logo_name, stamp_of
-from medrl.report.site.family import CONVENTIONS, N_STEPS, by_spread, family_of
+from medrl.report.site.family import N_STEPS, by_spread, family_of
 from medrl.report.site.listing import Listing, listing_of
 from medrl.report.site.scoring import scoring_of
+from medrl.report.study.identifiability import CONVENTIONS
 from medrl.report.study.reports import Report
 
 INDEX = "index.html"
@@ -47,7 +48,7 @@ class Site:
     def __init__(self, model: Model, presentation: Presentation) -> None:
         self._model = model
         self._presentation = presentation
-        self.renderer = Renderer(presentation)
+        self.renderer = Renderer(presentation, data_urls=False)
         self._describer = Describer(model, self.renderer)
 
     def files(self, report: Report, patients: Patients | None) -> Files:
@@ -55,7 +56,8 @@ class Site:
         data: dict[str, object] = {"model": scoring_of(self._model), "family": family_of(self._model)}
         if patients is not None:
             explanation = self._model.explain(patients)
-            data["cohort"] = listing = listing_of(explanation)
+            shifted = [v.label for v in self._model.schema.variables if v.name in patients.accepted_shifts]
+            data["cohort"] = listing = listing_of(explanation, shifted)
         assets = assets_of(self.renderer, self._presentation, data)
         frame = Frame(patients is not None, stamp_of(assets), logo_name(self._presentation))
         yield from assets.items()

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import get_args
 
 import numpy as np
 
@@ -11,12 +10,11 @@ from medrl.cohort.settings import Convention
 from medrl.model.decomposition import Contributions
 from medrl.model.generative import Polytope
 from medrl.model.model import Model
+from medrl.report.study.identifiability import CONVENTIONS
 
-CONVENTIONS: tuple[Convention, ...] = get_args(Convention)
 N_STEPS = 60
 """Of a slider, from one end of a valid range to the other."""
 _TICK_RATIOS = (2, 5, 10, 100, 1000)
-_AXIS_MARGIN = 1.1
 
 
 @dataclass(frozen=True)
@@ -49,9 +47,8 @@ class Contrast:
     variables: list[Freedom]
     order: list[int]
     """The variables by decreasing spread, which no member changes."""
-    reach: float
-    """The axis runs from −`reach` to `reach` on the log scale, and holds every valid range."""
     ticks: list[float]
+    """Five ratios to label an axis with, from the least, of which the third is 1."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,7 @@ def _contrast(freedoms: list[Freedom], parts: tuple[Contributions, ...], score: 
     widest = max(math.log(_TICK_RATIOS[0] ** 2), *(float(np.ptp(part.log_lr[score])) for part in parts))
     step = max(ratio for ratio in _TICK_RATIOS if math.log(ratio**2) <= widest)
     ticks = [float(step) ** power for power in range(-2, 3)]
-    return Contrast(freedoms, by_spread(parts, score), _AXIS_MARGIN * widest, ticks)
+    return Contrast(freedoms, by_spread(parts, score), ticks)
 
 
 def by_spread(parts: tuple[Contributions, ...], score: int) -> list[int]:

@@ -51,6 +51,8 @@ class Listing:
     """Of the event or, with several classes, of each."""
     top: float
     """The histogram runs from 0 to this probability."""
+    shifted: list[str]
+    """Labels of the variables whose distance from the training cohort the user accepted."""
 
     @property
     def group_counts(self) -> list[int]:
@@ -61,7 +63,7 @@ class Listing:
         return int(np.count_nonzero(self.statuses))
 
 
-def listing_of(explanation: Explanation) -> Listing:
+def listing_of(explanation: Explanation, shifted: list[str]) -> Listing:
     """The patients of `explanation`, in order."""
     ids, ok, probabilities = explanation.patients.ids.tolist(), explanation.ok, explanation.probabilities
     binary = explanation.fit.n_classes == 2
@@ -77,6 +79,7 @@ def listing_of(explanation: Explanation) -> Listing:
         groups=explanation.zones if binary else np.where(ok, probabilities.argmax(axis=0), -1),
         risks=[_class_risks(explanation, class_index, top) for class_index in classes],
         top=top,
+        shifted=shifted,
     )
 
 

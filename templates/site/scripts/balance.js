@@ -5,7 +5,7 @@
 function roadEnds(member) {
   const usual = member.prior + sum(member.scored.map((j) => member.usualShare(j)));
   const [least, most] = [0, 1].map((end) => member.prior + sum(member.scored.map((j) => member.range(j)[end])));
-  const room = 1.3 * member.contrast.reach;
+  const room = 1.8 * member.reach;
   const points = [member.prior, member.logOdds, Math.max(least, usual - room), Math.min(most, usual + room)];
   const [low, high] = [Math.min(...points), Math.max(...points)];
   const margin = 0.05 * (high - low) || 1;

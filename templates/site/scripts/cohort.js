@@ -2,6 +2,7 @@
 "use strict";
 
 const PAGE_SIZE = 50;
+const N_VARIABLES = 3;
 const view = { sort: null, descending: false, page: 0, query: null, selected: [] };
 
 function readAddress() {
@@ -40,14 +41,16 @@ function update(page = 0) {
   history.replaceState(null, "", `#${query}`);
 }
 
-/** Returns the variables that have a column. */
+/** Returns the variables that have a column: those that filter or sort, and then the strongest. */
 function drawHeadings(query) {
   for (const button of all("[data-sort]")) {
     const direction = view.descending ? "descending" : "ascending";
     button.parentElement.setAttribute("aria-sort", button.dataset.sort === view.sort ? direction : "none");
   }
   const headings = all("th[data-variable]");
-  for (const heading of headings) heading.hidden = !("always" in heading.dataset || query.has(`level${heading.dataset.variable}`));
+  const inUse = headings.filter(({ dataset }) => query.has(`level${dataset.variable}`) || view.sort === `level${dataset.variable}`);
+  const shown = [...new Set([...inUse, ...headings])].slice(0, Math.max(N_VARIABLES, inUse.length));
+  for (const heading of headings) heading.hidden = !shown.includes(heading);
   return headings.filter((heading) => !heading.hidden).map((heading) => heading.dataset.variable);
 }
 

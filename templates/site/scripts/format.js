@@ -24,8 +24,9 @@ const format = (() => {
   }
 
   function riskInterval(low, high) {
-    const ends = [risk(low), risk(high)];
-    return ends.join(ends.every((end) => /^\d/.test(end)) ? "–" : range.match(/\s.*\s/)[0]);
+    const [from, to] = [risk(low), risk(high)];
+    if (/^\d/.test(from) && /^\d/.test(to)) return `${from.replace(/\s?%$/, "")}–${to}`;
+    return from === to ? from : `${from}${range.match(/\s.*\s/)[0]}${to}`;
   }
 
   function ratio(value, significant = value >= 1 ? 3 : 2) {

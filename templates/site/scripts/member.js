@@ -9,6 +9,9 @@ class Member {
     this.result = scoring.score(codes);
     this.contrast = FAMILY.contrasts[score];
     this.follow(FAMILY.convention);
+    // The axis runs from -reach to reach. It holds every valid range, and the first tick on each side.
+    const ends = this.scored.flatMap((j) => (MODEL.variables[j].aliased ? 1.5 * this.usualShare(j) : this.range(j)));
+    this.reach = 1.1 * Math.max(Math.log(this.contrast.ticks[3]), ...ends.map(Math.abs));
   }
 
   follow(convention) {
@@ -45,7 +48,7 @@ class Member {
   /** The valid range of a share. An aliased variable has none, and may go anywhere on the axis. */
   range(j) {
     const { stops } = this.contrast.variables[j];
-    if (!stops.length) return [-this.contrast.reach, this.contrast.reach];
+    if (!stops.length) return [-this.reach, this.reach];
     return [stops[0], stops.at(-1)].map((stop) => this.usualShare(j) + stop.shift);
   }
 

@@ -2,13 +2,14 @@
 "use strict";
 
 const lines = all("#lines .line");
-const onAxis = (member, logRatio) => 0.5 + logRatio / (2 * member.contrast.reach);
+const onAxis = (member, logRatio) => 0.5 + logRatio / (2 * member.reach);
 
 /** What depends on the class and the levels, but not on the member. */
 function layOutSliders(member) {
   one("#lines").append(...member.contrast.order.map((j) => lines[j]));
+  const ticks = member.contrast.ticks.filter((ratio) => Math.abs(Math.log(ratio)) < 0.95 * member.reach);
   one("#ticks").replaceChildren(
-    ...member.contrast.ticks.map((ratio) => {
+    ...ticks.map((ratio) => {
       const tick = document.createElement("span");
       tick.textContent = format.number(ratio, 6).replace(/[.,]?0{1,6}$/, "");
       place(tick, onAxis(member, Math.log(ratio)));
@@ -47,7 +48,7 @@ function drawHandle(line, member, j) {
 function drawBar(line, member, logRatio) {
   const bar = one(".bar", line);
   place(bar, 0.5, onAxis(member, logRatio));
-  bar.classList.toggle("cut", Math.abs(logRatio) > member.contrast.reach);
+  bar.classList.toggle("cut", Math.abs(logRatio) > member.reach);
   line.dataset.sign = Member.sign(logRatio);
   line.dataset.numbers = JSON.stringify(logRatio);
   say(line, { ratio: format.ratio(Math.exp(logRatio)) });

@@ -1,0 +1,111 @@
+"""The models and patients that the test sites are built from."""
+
+import json
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+import medrl
+from medrl import Presentation, Study
+
+PBC, STUDY = medrl.sample_path("pbc.csv"), medrl.sample_path("pbc.toml")
+MARKUP = "<img src=x onerror=alert(1)>"
+ODD_IDS = [
+    MARKUP,
+    "</script><script>alert(2)</script>",
+    "../index",
+    "a b#c?d=%41&e",
+    "Zoë",
+    "李",
+    "{id}",
+    "x",
+    "X",
+    "x",
+]
+ODD_LEVELS = ['"><b>low', "</option>{level}", "</noscript></template>"]
+
+
+@dataclass(frozen=True)
+class Case:
+    model: medrl.Model
+    data: pd.DataFrame
+    options: dict = field(default_factory=dict)
+
+
+def pbc_table():
+    return pd.read_csv(PBC, dtype=str)
+
+
+def pbc():
+    """The training file itself, so the site has the whole report."""
+    return Case(medrl.fit(pbc_table(), STUDY, bootstrap=20), pbc_table())
+
+
+def staged():
+    """Four classes, with a missing level, in French. Some patients have values that it cannot score."""
+    table = pbc_table()[["id", "sex", "albumin", "platelet", "stage"]]
+    model = medrl.fit(
+        table, outcome="stage", id_column="id", multiclass=True, bootstrap=0, convention="centred"
+    )
+    table = table.head(60).copy()
+    table.loc[2:4, "albumin"] = None
+    table.loc[4:5, "sex"] = None
+    return Case(model, table, {"presentation": Presentation("fr")})
+
+
+def aliased():
+    """Two signs that are missing in the same patients, scored at another prevalence."""
+    table = pbc_table()[["id", "ascites", "spiders", "albumin", "stage"]]
+    model = medrl.fit(table, outcome="stage", positive=["4"], id_column="id", bootstrap=0)
+    table = table.iloc[290:330].reset_index(drop=True)
+    table.loc[0, "ascites"] = None
+    table.loc[1, "spiders"] = "7"
+    table.loc[2, "albumin"] = None
+    return Case(model.using(prevalence=0.02), table)
+
+
+def odd():
+    """Markup in every text that a user controls, cuts closed on both sides, and a bin that nobody is in."""
+    rng, n = np.random.default_rng(0), 200
+    dose, kind = rng.uniform(1, 9, n).round(1), rng.integers(3, size=n)
+    event = rng.random(n) < 0.15 + 0.05 * dose + 0.1 * kind
+    ids = [*ODD_IDS, *range(len(ODD_IDS), n)]
+    table = pd.DataFrame({"id": ids, "dose": dose, "kind": np.array(ODD_LEVELS)[kind], "ill": event})
+    cuts = [{"value": 3, "closed": "left"}, {"value": 6, "closed": "right"}, 20]
+    dose = {"label": f"{MARKUP}{{ratio}}", "unit": "<i>mg", "cuts": cuts, "range": [0, 2000]}
+    study = Study.model_validate(
+        {
+            "name": MARKUP,
+            "id": "id",
+            "outcome": {"column": "ill", "label": MARKUP},
+            "variables": {"dose": dose},
+        }
+    )
+    options = {"presentation": Presentation(institution=MARKUP)}
+    return Case(medrl.fit(table, study, bootstrap=0), table.head(12), options)
+
+
+def empty():
+    case = aliased()
+    return Case(case.model, case.data, {"patients": False})
+
+
+CASES = {case.__name__: case for case in (pbc, staged, aliased, odd, empty)}
+
+
+def numbers(page, selector):
+    """The unrounded numbers behind what the matching elements show. Null becomes NaN."""
+    texts = page.locator(selector).evaluate_all("(found) => found.map((element) => element.dataset.numbers)")
+    return np.array([json.loads(text) for text in texts], dtype=float)
+
+
+def expected_answer(explanation, row):
+    """(classes shown, 3): the probability, and the ends of its interval or of its possible range."""
+    bounds = explanation.interval if explanation.ok[row] else explanation.possible
+    table = np.column_stack([explanation.probabilities[:, row], bounds.low[:, row], bounds.high[:, row]])
+    return table[1:] if len(table) == 2 else table
+
+
+def assert_close(actual, expected):
+    np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-9)

@@ -1,0 +1,143 @@
+"""The calculator and what-if, driven as a user would."""
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import medrl
+from tests.report.site.cohorts import ODD_LEVELS, assert_close, expected_answer, numbers
+
+RISK, ANSWER = "#answer [data-test=risk]", "#answer [data-class]"
+
+
+def enter(page, site, row, decimal="."):
+    for j, variable in enumerate(site.model.schema.variables):
+        code = site.explanation.patients.codes[row, j]
+        if not variable.binning:
+            page.select_option(f"#value{j}", str(code))
+            continue
+        if variable.missing_level is not None:
+            page.set_checked(f"[data-variable='{j}'] [type=checkbox]", bool(code == variable.missing_level))
+        if code != variable.missing_level:
+            text = site.explanation.patients.text(row, j)
+            page.fill(f"#value{j}", text.replace(".", decimal))
+
+
+def texts(page, selector):
+    return [" ".join(text.split()) for text in page.locator(selector).all_inner_texts()]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "decimal"),
+    [("pbc", [0, 1, 5], "."), ("staged", [0, 4, 13], ","), ("aliased", [0, 3, 30], ",")],
+)
+def test_typed_values_give_pythons_answer(visit, sites, name, rows, decimal):
+    page, site = visit(name, "calculator.html"), sites(name)
+    for row in rows:
+        enter(page, site, row, decimal)
+        assert_close(numbers(page, ANSWER), expected_answer(site.explanation, row))
+        assert page.locator(RISK).is_visible() == site.explanation.ok[row]
+
+
+def test_calculator_words_a_patient_as_their_page_does(visit, sites):
+    page = visit("pbc", "calculator.html")
+    for row in (0, 1, 4):
+        record = visit("pbc", f"patients/{row + 1}.html")
+        enter(page, sites("pbc"), row)
+        for part in ("[data-test=zone]:visible", "[data-test=arithmetic]"):
+            assert texts(page, part) == texts(record, part) != []
+        ratios = ".shares tbody td:nth-child(3)"
+        assert sorted(text.removesuffix(" †") for text in texts(page, ratios)) == sorted(
+            texts(record, ratios)
+        )
+
+
+def test_each_cut_keeps_its_own_closed_side(visit, sites):
+    page, doses = visit("odd", "calculator.html"), ["2.9999", "3", "3,0", "6", "6.0001", "19.9"]
+    patients = pd.DataFrame(
+        {"id": 1, "dose": [dose.replace(",", ".") for dose in doses], "kind": ODD_LEVELS[0]}
+    )
+    expected = medrl.predict(sites("odd").model, patients)
+    assert expected.patients.codes[:, 0].tolist() == [0, 1, 1, 1, 2, 2]
+    page.select_option("#value1", label=ODD_LEVELS[0])
+    for row, dose in enumerate(doses):
+        page.fill("#value0", dose)
+        assert_close(numbers(page, ANSWER), expected_answer(expected, row))
+    expect(page.locator("#unusual")).to_be_visible()
+
+
+def test_a_doubtful_value_gives_its_reason_and_no_risk(visit):
+    page = visit("odd", "calculator.html")
+    page.select_option("#value1", "0")
+    reasons = {
+        "": "",
+        "20": "No training patient was at this level.",
+        "2001": "Outside the plausible range (0–2000).",
+        "-1": "Outside the plausible range (0–2000).",
+        "1,200": "Ambiguous: is that a decimal mark?",
+        **dict.fromkeys(["4 mg", "1.2.3", "1,2,3", "0x4", "4 5", ".", "Infinity", "<3"], "Not a number."),
+    }
+    for text, reason in reasons.items():
+        page.fill("#value0", "4")
+        assert page.locator(RISK).is_visible()
+        page.fill("#value0", text)
+        assert not page.locator(RISK).is_visible(), text
+        assert page.inner_text("#reading0").strip() == reason
+
+
+def test_a_value_is_scored_as_missing_only_when_ticked(visit, sites):
+    page = visit("staged", "calculator.html")
+    enter(page, sites("staged"), 0)
+    page.get_by_label("platelet", exact=True).fill("")
+    expect(page.locator(RISK)).to_be_hidden()
+    page.get_by_role("checkbox").check()
+    expect(page.locator(RISK)).to_be_visible()
+    expect(page.locator("#missing")).to_contain_text("platelet")
+    page.click("[type=reset]")
+    expect(page.locator(RISK)).to_be_hidden()
+
+
+def test_an_undetermined_combination_has_no_risk_and_no_aliased_share(visit, sites):
+    page = visit("aliased", "calculator.html")
+    enter(page, sites("aliased"), 0)
+    expect(page.locator("#answer")).to_contain_text("says nothing of this combination", use_inner_text=True)
+    assert [bool(text) for text in texts(page, ".shares tbody td:nth-child(3)")] == [True, False, False]
+
+
+def test_what_if_moves_the_risk_and_says_that_it_is_not_the_record(visit, sites):
+    site, page = sites("pbc"), visit("pbc", "patients/2.html")
+    page.get_by_role("link", name="What if").click()
+    expect(page.locator("h1")).to_contain_text("patient 2")
+    assert_close(numbers(page, ANSWER), expected_answer(site.explanation, 1))
+
+    page.get_by_label("Albumin").select_option("0")
+    changed = medrl.predict(site.model, site.data.iloc[[1]].assign(albumin="2.5"))
+    assert_close(numbers(page, ANSWER), expected_answer(changed, 0))
+    expect(page.locator("tr.changed")).to_contain_text("recorded: ≥3.5")
+    expect(page.locator("[data-test=recorded]")).to_contain_text(f"{site.explanation.risk[1]:.0%}")
+    page.emulate_media(media="print")
+    expect(page.locator("[data-test=pretend]")).to_be_visible()
+    page.emulate_media(media="screen")
+
+    page.click("[type=reset]")
+    expect(page.locator("tr.changed")).to_have_count(0)
+    assert_close(numbers(page, ANSWER), expected_answer(site.explanation, 1))
+
+
+def test_what_if_completes_an_incomplete_patient(visit, sites):
+    site, page = sites("staged"), visit("staged", "what-if.html#patient=6")
+    assert_close(numbers(page, ANSWER), expected_answer(site.explanation, 5))
+    page.get_by_label("sex").select_option(label="m")
+    completed = medrl.predict(site.model, site.data.iloc[[5]].assign(sex="m"))
+    assert_close(numbers(page, ANSWER), expected_answer(completed, 0))
+    expect(page.locator("[data-test=recorded]")).to_be_hidden()
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["what-if.html#patient=9999", "explorer.html#patient=9999", "explorer.html#model=0&levels=0.0.0.0.0.0.0"],
+)
+def test_a_stale_link_shows_no_numbers(visit, path):
+    page = visit("pbc", path)
+    expect(page.locator("#unknown")).to_be_visible()
+    expect(page.locator("#live")).to_be_hidden()

@@ -1,0 +1,137 @@
+"""The family explorer shows true members of the family, and the risk stays put."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from medrl.report.site.family import CONVENTIONS
+from tests.report.site.cohorts import assert_close, numbers
+
+AGE = "#share0"
+
+
+def shares(page, n_variables):
+    return np.array([numbers(page, f".line[data-variable='{j}']")[0] for j in range(n_variables)])
+
+
+def member_shown(page, site, row, score):
+    """The one-hot coefficients that the bars stand for. Only the patient's own levels are on show."""
+    codes, parts = site.explanation.patients.codes[row], site.model.decomposition.variables
+    shown = shares(page, len(codes))
+    levels = [
+        part.log_lr[score] - part.log_lr[score, k] + x for part, k, x in zip(parts, codes, shown, strict=True)
+    ]
+    prior = site.model.decomposition.prior_log_odds[score]
+    return np.concatenate([prior + numbers(page, "#remainder"), *levels])
+
+
+@pytest.mark.parametrize(("name", "row", "score"), [("pbc", 1, 0), ("staged", 0, 1), ("aliased", 3, 0)])
+def test_each_convention_gives_pythons_shares_and_the_same_risk(visit, sites, name, row, score):
+    site = sites(name)
+    page = visit(name, f"explorer.html#patient={site.data['id'][row]}")
+    if name == "staged":
+        page.select_option("#contrast", str(score))
+    for convention in CONVENTIONS:
+        page.click(f"[data-convention={convention}]")
+        split = site.model.using(convention=convention).decomposition
+        pairs = zip(split.variables, site.explanation.patients.codes[row], strict=True)
+        assert_close(shares(page, len(split.variables)), [part.log_lr[score, k] for part, k in pairs])
+        expected = [site.explanation.probabilities[score + 1, row], split.remainder[score]]
+        assert_close(numbers(page, "#balance")[0], expected)
+        expect(page.locator("[data-test=identifiability-flag]:visible")).to_contain_text(convention)
+
+
+@pytest.mark.parametrize(("name", "score"), [("pbc", 0), ("staged", 2)])
+def test_other_explanations_are_valid_members_with_their_populations(visit, sites, name, score):
+    site, page = sites(name), visit(name, "explorer.html#patient=2")
+    if name == "staged":
+        page.select_option("#contrast", str(score))
+    family, before = site.model.family(score + 1), member_shown(page, site, 1, score)
+    page.click("#reshuffle")
+    member = member_shown(page, site, 1, score)
+    assert family.is_valid(member)
+    assert np.abs(member - before).max() > 0.01
+    assert_close(numbers(page, "#balance")[0, 0], site.explanation.probabilities[score + 1, 1])
+    polytopes = site.model.generative_pairs(member, score + 1).polytopes
+    for j, (polytope, part) in enumerate(zip(polytopes, site.model.decomposition.variables, strict=True)):
+        page.focus(f"#share{j}")
+        pair = polytope.nearest(part.counts[[0, score + 1]])
+        assert_close(numbers(page, "#populations")[0], [pair.p0, pair.p1])
+
+
+def test_the_controls_convention_shows_the_controls(visit, sites):
+    page = visit("pbc", "explorer.html#patient=2")
+    page.focus(AGE)
+    page.click("[data-convention=controls]")
+    counts, (p0, p1) = (
+        sites("pbc").model.decomposition.variables[0].counts[0],
+        numbers(page, "#populations")[0],
+    )
+    assert_close(p0, counts / counts.sum())
+    assert_close(p1.sum(), 1)
+
+
+def test_keys_run_a_share_through_its_valid_range_and_reverse_it(visit, sites):
+    page, explanation = visit("pbc", "explorer.html#patient=2"), sites("pbc").explanation
+    badge = page.locator(".line[data-variable='0'] .badge")
+    for key, end, is_reversed in [
+        ("Home", explanation.valid_low, True),
+        ("End", explanation.valid_high, False),
+    ]:
+        page.press(AGE, key)
+        assert_close(shares(page, 1), end.iloc[1, 0])
+        assert_close(numbers(page, "#balance")[0, 0], explanation.risk[1])
+        assert badge.is_visible() == is_reversed
+    page.press(AGE, "ArrowLeft")
+    assert shares(page, 1) < explanation.valid_high.iloc[1, 0]
+    expect(page.locator("[data-test=identifiability-flag]:visible")).to_contain_text("your own choice")
+
+
+@pytest.mark.parametrize("pointer", ["mouse", "finger"])
+def test_the_knob_follows_a_drag_while_the_risk_stays_where_it_is(visit, pointer):
+    page = visit("pbc", "explorer.html#patient=2", has_touch=True, viewport={"width": 820, "height": 1100})
+    knob, post = page.locator(".line[data-variable='4'] .knob"), page.locator(".post.end")
+    start, pinned, remainder = knob.bounding_box(), post.bounding_box(), numbers(page, "#remainder")
+    x, y = start["x"] + start["width"] / 2, start["y"] + start["height"] / 2
+    if pointer == "mouse":
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x - 60, y, steps=3)
+    else:
+        session = page.context.new_cdp_session(page)
+        for kind, moved in [("touchStart", 0), ("touchMove", 30), ("touchMove", 60)]:
+            session.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x - moved, "y": y}]}
+            )
+    page.wait_for_function(
+        "(x) => Math.abs(lines[4].querySelector('.knob').getBoundingClientRect().x - x) < 3",
+        arg=start["x"] - 60,
+    )
+    assert numbers(page, "#remainder") > remainder + 0.3
+    assert post.bounding_box() == pytest.approx(pinned)
+
+
+def test_an_aliased_variable_has_no_population_and_still_leaves_the_risk(visit, sites):
+    page = visit("aliased", "explorer.html#patient=294")
+    page.get_by_role("slider", name="ascites").press("End")
+    expect(page.locator("#populations [data-when=aliased]")).to_be_visible()
+    assert_close(numbers(page, "#balance")[0, 0], sites("aliased").explanation.risk[3])
+
+
+@pytest.mark.parametrize("patient", ["291", "293"])
+def test_a_patient_without_a_risk_is_given_none(visit, patient):
+    page = visit("aliased", f"explorer.html#patient={patient}")
+    page.click("#reshuffle")
+    expect(page.locator("#balance")).to_contain_text("No risk given", use_inner_text=True)
+    expect(page.locator("[data-test=risk]")).to_be_hidden()
+
+
+def test_the_calculator_hands_its_levels_to_the_explorer(visit):
+    page = visit("empty", "calculator.html")
+    page.get_by_label("ascites").select_option("1")
+    page.get_by_label("spiders").select_option("0")
+    page.get_by_label("albumin").fill("3.1")
+    risk = numbers(page, "#answer [data-class]")[0, 0]
+    page.click("#explore")
+    expect(page.locator("[data-when=entered]")).to_be_visible()
+    assert_close(numbers(page, "#balance")[0, 0], risk)

@@ -1,0 +1,51 @@
+"""The scripts' arithmetic and formats, held to Python's."""
+
+import numpy as np
+import pytest
+
+from medrl.report.formats import Formats
+from tests.report.site.cohorts import assert_close
+
+
+class Levels:
+    def __init__(self, codes):
+        self.codes = codes
+
+
+@pytest.mark.parametrize("name", ["pbc", "staged", "aliased"])
+def test_any_levels_score_as_in_python(visit, sites, name):
+    model, rng = sites(name).model, np.random.default_rng(0)
+    codes = np.column_stack([rng.integers(size, size=400) for size in model.schema.n_levels])
+    codes[200:][rng.random(codes[200:].shape) < 0.4] = -1
+    expected = model.explain(Levels(codes))
+    results = visit(name, "calculator.html").evaluate("(all) => all.map(scoring.score)", codes.tolist())
+
+    statuses = np.select([expected.ok, expected.complete], ["ok", "undetermined"], "incomplete")
+    assert [result["status"] for result in results] == statuses.tolist()
+    assert set(statuses) == {"ok", "incomplete"} | ({"undetermined"} if name == "aliased" else set())
+    for row, result in enumerate(results):
+        assert ("probabilities" in result) == expected.ok[row]
+        assert ("ends" in result) == (statuses[row] != "undetermined")
+        if expected.ok[row]:
+            assert_close(result["probabilities"], expected.probabilities[:, row])
+        if "ends" in result:
+            bounds = expected.interval if expected.ok[row] else expected.possible
+            assert_close(np.transpose(result["ends"]), [bounds.low[:, row], bounds.high[:, row]])
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "digits"), [("pbc", "en", 0), ("staged", "fr", 0), ("aliased", "en", 1)]
+)
+def test_numbers_print_as_in_python(visit, name, language, digits):
+    page, formats, rng = visit(name, "calculator.html"), Formats(language), np.random.default_rng(1)
+    risks = [0, 1, 0.125, 0.01, 0.99, *rng.beta(0.4, 0.4, 300).tolist()]
+    ratios = [0, 1, 0.9996, 9.996, 999.6, *np.exp(rng.normal(0, 8, 300)).tolist()]
+    pairs = np.sort(rng.beta(0.4, 0.4, (100, 2))).tolist()
+
+    def printed(call, values):
+        return page.evaluate(f"(values) => values.map((x) => format.{call})", values)
+
+    assert printed("risk(x)", risks) == [formats.risk(risk, digits) for risk in risks]
+    assert printed("ratio(x)", ratios) == [formats.ratio(ratio) for ratio in ratios]
+    assert printed("ratio(x, 3)", ratios) == [formats.ratio(ratio, 3) for ratio in ratios]
+    assert printed("riskInterval(...x)", pairs) == [formats.interval(pair, "risk", digits) for pair in pairs]
