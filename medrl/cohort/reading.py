@@ -1,10 +1,12 @@
 """The one way in for data: any file or DataFrame becomes a Table here."""
 
 import hashlib
+import io
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -13,6 +15,7 @@ import numpy as np
 from medrl import limits
 from medrl.arrays import Integers
 from medrl.cohort.cells import marks_shown, parse_number
+from medrl.cohort.formats.decoding import Opener, chunks
 from medrl.cohort.formats.delimited import read_delimited
 from medrl.cohort.formats.grid import Grid
 from medrl.cohort.table import Column, Data, DecimalMark, Format, Source, Table
@@ -29,7 +32,7 @@ _STATISTICS_FILES: tuple[tuple[bytes, Format, str], ...] = (
 _SUMMARY = re.compile(r"(?:grand |sous-|sub)?(?:totals?|totaux|sum|somme|mean|average|moyenne|mediane?) ?:?")
 _N_LAST_ROWS = 3
 # Of each column's distinct texts, this many are enough to show the file's decimal mark.
-_N_SAMPLED = 100
+_N_SAMPLED = 40
 
 
 def read_table(
@@ -51,43 +54,64 @@ def read_table(
         grid = read_frame(data, "The DataFrame")
         return _table(grid, "DataFrame", frame_digest(grid), mark)
     path = Path(data)
-    raw = _read_bytes(path)
-    with ThreadPoolExecutor(1) as pool:
-        digest = pool.submit(hashlib.sha256, raw)
-        grid = _read_grid(raw, path.name, encoding, sheet)
-    return replace(_table(grid, path.name, digest.result().hexdigest(), mark), path=path)
-
-
-def _read_bytes(path: Path) -> bytes:
     try:
-        limits.FILE_BYTES.check(path.stat().st_size, path.name)
-        return path.read_bytes()
+        opener = _opener(path)
+        with ThreadPoolExecutor(1) as pool:
+            digest = pool.submit(_sha256, opener)
+            grid = _read_grid(opener, path.name, encoding, sheet)
+        return replace(_table(grid, path.name, digest.result(), mark), path=path)
     except OSError as error:
         raise InputError(f"Cannot read the data file {path}: {error.strerror}.") from error
 
 
-def _read_grid(raw: bytes, name: str, encoding: str | None, sheet: str | None) -> Grid:
+def _opener(path: Path) -> Opener:
+    if path.is_file():
+        limits.FILE_BYTES.check(path.stat().st_size, path.name)
+        return lambda: path.open("rb")
+    # A pipe can be read only once.
+    held = io.BytesIO()
+    with path.open("rb") as pipe:
+        while chunk := pipe.read(1 << 20):
+            held.write(chunk)
+            limits.FILE_BYTES.check(held.tell(), path.name)
+    return partial(io.BytesIO, held.getvalue())
+
+
+def _sha256(opener: Opener) -> str:
+    digest = hashlib.sha256()
+    for chunk in chunks(opener):
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _read(opener: Opener, n_bytes: int = -1) -> bytes:
+    with opener() as file:
+        return file.read(n_bytes)
+
+
+def _read_grid(opener: Opener, name: str, encoding: str | None, sheet: str | None) -> Grid:
+    start = _read(opener, 200)
     # Most readers are imported only for their own files, to spare the others the time.
-    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from medrl.cohort.formats.workbook import read_workbook
 
-        return read_workbook(raw, name, None if sheet is None else str(sheet))
+        return read_workbook(_read(opener), name, None if sheet is None else str(sheet))
     if sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheets. Drop --sheet.")
-    if raw.startswith(b"PAR1\x15"):
+    if start.startswith(b"PAR1\x15"):
         from medrl.cohort.formats.frames import read_parquet
 
-        return read_parquet(raw, name)
+        return read_parquet(_read(opener), name)
     for signature, format, kind in _STATISTICS_FILES:
-        if re.match(signature, raw):
+        if re.match(signature, start):
             from medrl.cohort.formats.frames import read_statistics
 
-            return read_statistics(raw, name, format, kind, encoding)
-    if re.match(rb"(?i)(?:\xef\xbb\xbf)?\s{0,99}<(?:!doctype|html|table|\?xml)", raw):
+            return read_statistics(_read(opener), name, format, kind, encoding)
+    if re.match(rb"(?i)(?:\xef\xbb\xbf)?\s{0,99}<(?:!doctype|html|table|\?xml)", start):
         raise InputError(
             f"{name} is a web page or XML, whatever its name. Open it and save it as xlsx or CSV."
         )
-    return read_delimited(raw, name, encoding)
+    return read_delimited(opener, name, encoding)
 
 
 def _table(grid: Grid, name: str, sha256: str, decimal: DecimalMark | None) -> Table:

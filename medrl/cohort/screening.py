@@ -62,7 +62,7 @@ _DATE = re.compile(
     r"(?:[ t][0-9]{1,2}:[0-9]{2}.*)?"
 )
 # Of a column's distinct texts, at most this many are examined one by one.
-_N_EXAMINED = 200
+_N_EXAMINED = 100
 _FEWEST_DISTINCT = 5
 
 

@@ -73,7 +73,7 @@ def test_a_far_stray_value_is_refused_and_far_formatting_is_not(tmp_path):
 
 
 def test_the_repeated_cells_of_an_ods_sheet_are_counted(tmp_path):
-    pd.DataFrame({"a": [1], "b": [2]}).to_excel(tmp_path / "small.ods", index=False)
+    pd.DataFrame({"a": [1], "b": [2]}).to_excel(tmp_path / "small.ods", index=False, engine="odf")
     cell = (
         '<table:table-cell table:number-columns-repeated="999" office:value-type="float" office:value="1"/>'
     )

@@ -30,7 +30,7 @@ def write_xls(path):
 
 WRITERS = {
     "xlsx": lambda path: FRAME.to_excel(path, index=False),
-    "ods": lambda path: FRAME.to_excel(path, index=False),
+    "ods": lambda path: FRAME.to_excel(path, index=False, engine="odf"),
     "xls": write_xls,
     "parquet": FRAME.to_parquet,
     "sav": lambda path: pyreadstat.write_sav(FRAME, path),

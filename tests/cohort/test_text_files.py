@@ -1,6 +1,9 @@
 import csv
 import hashlib
 import io
+import os
+import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -62,7 +65,7 @@ def test_usual_encodings_are_found(read, encoding):
 
 
 def test_an_accent_far_down_the_file_decides_the_encoding(read):
-    table = read(("grade,y\n" + "mild,0\n" * 40_000 + "sévère,1\n").encode("cp1252"))
+    table = read(("grade,y\n" + "mild,0\n" * 100_000 + "sévère,1\n").encode("cp1252"))
     assert sorted(table.column("grade").texts.tolist()) == ["mild", "sévère"]
 
 
@@ -125,6 +128,13 @@ def test_a_doubtful_file_is_refused_with_its_cause(read, content, message):
         read(content)
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_read_like_a_file(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=[PLAIN.encode()], daemon=True).start()
+    assert cells_of(read_table(pipe)) == CELLS
+
+
 def test_a_file_that_cannot_be_opened(tmp_path):
     with pytest.raises(InputError, match=r"Cannot read the data file .*absent\.csv"):
         read_table(tmp_path / "absent.csv")
@@ -182,11 +192,14 @@ def test_a_large_file_keeps_every_cell(read, monkeypatch):
     rng = np.random.default_rng(0)
     cells = {
         "id": [f"patient-{number}" for number in rng.permutation(20_000)],
-        "visit": [f"visit number {number}" for number in rng.integers(0, 9_000, 20_000)],
+        "visit": [f"visit, number {number}" for number in rng.integers(0, 9_000, 20_000)],
         "bili": [f"{value:.2f}" for value in rng.lognormal(2, 1, 20_000)],
     }
-    text = "id,visit,bili\n" + "".join(",".join(row) + "\n" for row in zip(*cells.values(), strict=True))
-    assert blocks.split_plain_rows(text.encode(), 14, ",", list(cells), "").n_rows > 19_990
+    text = "id,visit,bili\n" + "".join(
+        '{},"{}",{}\r\n'.format(*row) for row in zip(*cells.values(), strict=True)
+    )
+    opener = partial(io.BytesIO, text.encode())
+    assert blocks.split_plain_rows(opener, range(14, len(text)), ",", 3, "").n_rows == 20_000
     table = read(text)
     assert cells_of(table) == cells
     assert [len(column.texts) for column in table.columns] == [len(set(texts)) for texts in cells.values()]

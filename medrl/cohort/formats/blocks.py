@@ -16,11 +16,13 @@ from functools import partial
 import numpy as np
 from numpy.dtypes import StringDType
 
-from medrl.arrays import Integers
+from medrl.arrays import Booleans, Integers
+from medrl.cohort.formats.decoding import Opener
 from medrl.cohort.formats.grid import check_size, distinct_column
 from medrl.cohort.table import Column, narrowed
 
 _BLOCK_BYTES = 1 << 21
+_LONGEST_LINE = 1 << 16
 _LONGEST_CELL = 64
 _N_THREADS = min(4, os.cpu_count() or 1)
 _NEWLINE, _RETURN, _QUOTE, _SPACE = b'\n\r" '
@@ -55,20 +57,20 @@ class PlainRows:
             return list(pool.map(_joined, self.pieces, rest))
 
 
-def split_plain_rows(text: bytes, start: int, separator: str, names: Sequence[str], name: str) -> PlainRows:
-    """Encode the plain rows of the UTF-8 `text` from the byte `start` on."""
-    pieces: list[list[_Piece]] = [[] for _ in names]
-    n_rows, end = 0, start
-    blocks = list(_blocks(text, start))
+def split_plain_rows(text: Opener, body: range, separator: str, width: int, name: str) -> PlainRows:
+    """Encode the first rows among the bytes `body` of the UTF-8 `text`, for as long as they are plain."""
+    pieces: list[list[_Piece]] = [[] for _ in range(width)]
+    n_rows, end = 0, body.start
+    blocks = list(_blocks(text, body))
     pool = ThreadPoolExecutor(_N_THREADS)
     try:
         for block, split in zip(
-            blocks, pool.map(partial(_split, text, ord(separator), len(names)), blocks), strict=True
+            blocks, pool.map(partial(_split, text, ord(separator), width), blocks), strict=True
         ):
             if split is None:
                 break
             n_rows, end = n_rows + len(split[0].codes), block.stop
-            check_size(n_rows, len(names), name)
+            check_size(n_rows, width, name)
             for column, piece in zip(pieces, split, strict=True):
                 column.append(piece)
     finally:
@@ -76,24 +78,32 @@ def split_plain_rows(text: bytes, start: int, separator: str, names: Sequence[st
     return PlainRows(pieces, n_rows, end)
 
 
-def _blocks(text: bytes, start: int) -> Iterator[range]:
-    """Runs of whole lines. The last few bytes are left, so that no word reaches beyond the text."""
-    while (
-        stop := text.rfind(b"\n", start, min(start + _BLOCK_BYTES, max(len(text) - _LONGEST_CELL - 8, 0))) + 1
-    ) > 0:
-        yield range(start, stop)
-        start = stop
+def _blocks(text: Opener, body: range) -> Iterator[range]:
+    """Runs of whole lines, up to one that has no end or is very long."""
+    start = body.start
+    with text() as file:
+        while start < body.stop:
+            near_end = max(min(start + _BLOCK_BYTES, body.stop) - _LONGEST_LINE, start)
+            file.seek(near_end)
+            if not (n_bytes := file.read(min(_LONGEST_LINE, _BLOCK_BYTES)).rfind(b"\n") + 1):
+                return
+            yield range(start, near_end + n_bytes)
+            start = near_end + n_bytes
 
 
-def _split(text: bytes, separator: int, width: int, block: range) -> list[_Piece] | None:
+def _split(opener: Opener, separator: int, width: int, block: range) -> list[_Piece] | None:
     """Each column of a block, or None if some row is not plain."""
-    content = np.frombuffer(text, np.uint8, len(block), block.start)
+    with opener() as file:
+        file.seek(block.start)
+        # Padded, so that no word reaches beyond it.
+        text = file.read(len(block)) + bytes(_LONGEST_CELL + 8)
+    content = np.frombuffer(text, np.uint8, len(block))
     is_newline, is_end = content == _NEWLINE, content == separator
     n_rows = np.count_nonzero(is_newline)
-    has_quotes = text.find(b'"', block.start, block.stop) >= 0
+    has_quotes = b'"' in text
     if has_quotes:
         is_quote = content == _QUOTE
-        is_end &= ~np.logical_xor.accumulate(is_quote)
+        is_end &= ~_inside_quotes(is_quote)
     is_end |= is_newline
     ends = np.flatnonzero(is_end)
     if len(ends) != n_rows * width or not is_newline[ends[width - 1 :: width]].all():
@@ -101,7 +111,7 @@ def _split(text: bytes, separator: int, width: int, block: range) -> list[_Piece
     starts = np.empty_like(ends)
     starts[0] = 0
     np.add(ends[:-1], 1, out=starts[1:])
-    if text.find(b"\r", block.start, block.stop) >= 0:
+    if b"\r" in text:
         has_return = content[ends[width - 1 :: width] - 1] == _RETURN
         if np.count_nonzero(has_return) != np.count_nonzero(content == _RETURN):
             return None
@@ -114,7 +124,7 @@ def _split(text: bytes, separator: int, width: int, block: range) -> list[_Piece
         ends -= enclosed
     lengths = np.subtract(ends, starts, out=ends)
     # The word that starts at each byte: the words overlap.
-    words = np.ndarray(len(block) + _LONGEST_CELL, "<u8", text, block.start, strides=(1,))
+    words = np.ndarray(len(block) + _LONGEST_CELL, "<u8", text, strides=(1,))
     first_words = _word(words, starts, lengths).reshape(n_rows, width).T.copy()
     longest = np.zeros(width, dtype=np.intp)
     long_cells = np.flatnonzero(lengths > 8)
@@ -126,6 +136,16 @@ def _split(text: bytes, separator: int, width: int, block: range) -> list[_Piece
         more = [_word(words, starts[j::width] + k, lengths[j::width] - k) for k in range(8, longest[j], 8)]
         pieces.append(_distinct(np.column_stack([first, *more]) if more else first[:, None]))
     return pieces
+
+
+def _inside_quotes(is_quote: Booleans) -> Booleans:
+    """Whether an odd number of quotation marks stand at or before each byte, worked out 64 bytes at once."""
+    packed = np.packbits(is_quote, bitorder="little")
+    parities = np.append(packed, np.zeros(-len(packed) % 8, np.uint8)).view("<u8")
+    for shift in (1, 2, 4, 8, 16, 32):
+        parities ^= parities << shift
+    parities[1:] ^= -np.bitwise_xor.accumulate(parities[:-1] >> 63)
+    return np.unpackbits(parities.view(np.uint8), count=len(is_quote), bitorder="little").view(bool)
 
 
 def _word(words: Integers, starts: Integers, lengths: Integers) -> Integers:

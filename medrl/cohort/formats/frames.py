@@ -61,7 +61,7 @@ def read_parquet(raw: bytes, name: str) -> Grid:
         file = parquet.ParquetFile(io.BytesIO(raw))
         check_size(file.metadata.num_rows, file.metadata.num_columns, name)
         frame = file.read().to_pandas(integer_object_nulls=True)
-    return read_frame(frame, name, "Parquet")
+        return read_frame(frame, name, "Parquet")
 
 
 def read_statistics(raw: bytes, name: str, format: Format, kind: str, encoding: str | None) -> Grid:

@@ -15,6 +15,7 @@ from medrl.cohort.table import Column, Format, Texts, as_texts, narrowed
 from medrl.errors import InputError
 
 _CELLS_AT_ONCE = 50_000
+_DAMAGE = (ArithmeticError, EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,20 +67,12 @@ def columns_of(names: Sequence[str], rows: Iterable[Sequence[str]], subject: str
 @contextmanager
 def damage_explained(name: str, kind: str, *own_errors: type[Exception]) -> Iterator[None]:
     """Turn what a library raises on a damaged file, its `own_errors` or Python's, into a message."""
+    errors: tuple[type[Exception], ...] = own_errors + _DAMAGE
     try:
         yield
     except InputError:
         raise
-    except (
-        *own_errors,
-        ArithmeticError,
-        EOFError,
-        LookupError,
-        OSError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except errors as error:
         raise InputError(f"{name} cannot be read as {kind} ({error}). Export it again, or as CSV.") from error
 
 
