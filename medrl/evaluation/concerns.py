@@ -155,11 +155,17 @@ def of_comparators(comparators: Sequence[Comparator]) -> Iterator[Concern]:
         yield Concern("worse-than-score", True, better)
     if as_good := tuple(rival.name for rival in scores if rival.verdict == "no better"):
         yield Concern("no-better-than-score", names=as_good)
-    kinds: dict[str, ConcernKind] = {"unbinned": "binning-costs", "naive bayes": "naive-bayes-better"}
-    for rival in comparators:
-        test = rival.test
-        if rival.kind in kinds and rival.verdict == "worse" and -test.difference.value >= MIN_AUC_GAP:
-            yield Concern(kinds[rival.kind], value=test.model.value, reference=test.rival.value)
+    beaten = {
+        rival.kind: rival.test
+        for rival in comparators
+        if rival.verdict == "worse" and -rival.test.difference.value >= MIN_AUC_GAP
+    }
+    naive, unbinned = beaten.get("naive bayes"), beaten.get("unbinned")
+    if naive:
+        yield Concern("naive-bayes-better", value=naive.model.value, reference=naive.rival.value)
+    # Naive Bayes has the same bins, so where it does as well they are not to blame.
+    if unbinned and not (naive and naive.rival.value >= unbinned.rival.value):
+        yield Concern("binning-costs", value=unbinned.model.value, reference=unbinned.rival.value)
 
 
 def of_cutoffs(assessment: CutoffAssessment | None) -> Iterator[Concern]:

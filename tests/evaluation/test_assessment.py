@@ -10,6 +10,10 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import CategoricalNB
 from statsmodels.stats.multitest import multipletests
 
+from medrl.evaluation.comparators import Comparator
+from medrl.evaluation.concerns import of_comparators
+from medrl.evaluation.discrimination import PairedTest
+from medrl.evaluation.estimates import wald
 from medrl.evaluation.independence import check_independence
 from medrl.evaluation.metrics_file import metrics_json
 from medrl.evaluation.sample_size import riley
@@ -128,6 +132,19 @@ def test_coarse_bins_are_shown_to_cost():
     assessment = fitted(frame, variables={"alt": {"cuts": [80]}}).assess()
     assert assessment.comparators[-1].logged == (0,)
     assert kinds(assessment)["binning-costs"].reference == approx(roc_auc_score(y, frame.alt), abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("naive_auc", "expected"),
+    [(0.85, ["naive-bayes-better"]), (0.75, ["naive-bayes-better", "binning-costs"])],
+)
+def test_the_bins_are_not_blamed_where_naive_bayes_does_best(naive_auc, expected):
+    def rival(kind, auc):
+        test = PairedTest(wald(0.6, 1e-4), wald(auc, 1e-4), wald(0.6 - auc, 1e-4), 0)
+        return Comparator(kind, kind, "auc", 100, (50, 50), test, test, None)
+
+    concerns = of_comparators([rival("naive bayes", naive_auc), rival("unbinned", 0.8)])
+    assert [concern.kind for concern in concerns] == expected
 
 
 def test_gaps_are_filled_from_the_training_patients_alone():
