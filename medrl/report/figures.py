@@ -60,6 +60,7 @@ _STYLE: dict[Any, Any] = {
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.3,
     "lines.markersize": 4,
+    "ytick.alignment": "center",
     "legend.frameon": False,
     "legend.edgecolor": "none",
     "legend.fancybox": False,

@@ -53,11 +53,17 @@ def as_ratios(logs: Iterable[Sequence[Floats]], class_index: int) -> Floats:
         return np.exp(np.hstack([np.array(quantities)[:, class_index - 1] for quantities in logs])).T
 
 
+def with_convention(column: Column, model: Model) -> Column:
+    """A CSV file has no note under it, so it names the convention in a column of its own."""
+    return replace(column, data={**column.data, "convention": [model.convention] * len(column.shown)})
+
+
 def _tables(model: Model, ratios: Sequence[OddsRatios], words: Wording) -> list[ReportTable]:
     _, parts, scored = words.gettext, model.decomposition.variables, range(1, len(words.classes))
     levels, counts = words.level_columns(), _counts(model, words)
     odds = [_odds_ratios(model, ratios, index, words) for index in scored]
     likelihood = [column for index in scored for column in _likelihood_ratios(parts, index, words)]
+    likelihood[-1] = with_convention(likelihood[-1], model)
     odds_note, likelihood_note = _odds_note(model, ratios, words), _likelihood_note(model, words)
     if words.binary:
         caption = _("Patients, odds ratios and likelihood ratios at each level.")

@@ -18,7 +18,7 @@ from medrl.report.study.wording import Wording
 from medrl.report.theme import PALETTE
 
 ROW_HEIGHT = 0.155
-_MAX_ROWS = 54
+_MAX_ROWS = 53
 _MAX_PANELS = 4
 _VARIABLE_WIDTH, _LEVEL_WIDTH = 24, 28
 _CHARACTER_WIDTH = 0.053
@@ -92,7 +92,7 @@ def _forest(
     model: Model, rows: list[Level], classes: Sequence[int], reach: float, number: int, words: Wording
 ) -> Chart:
     _ = words.gettext
-    with canvas(ROW_HEIGHT * len(rows) + 0.95) as figure:
+    with canvas(ROW_HEIGHT * len(rows) + 1.1) as figure:
         for axes, class_index in zip(level_axes(figure, len(classes), rows, words), classes, strict=True):
             marks = _panel(axes, _quantities(model.decomposition.variables, rows, class_index), reach)
             axes.set_xlim(-reach, reach)
@@ -102,7 +102,21 @@ def _forest(
             else:
                 axes.set_title(shortened(words.classes[class_index], 72 // len(classes), 2), loc="center")
         labels = [_("Adjusted ratio"), _("95%% confidence interval"), _("Valid range"), _("Crude ratio")]
-        legend(figure, list(zip(marks, labels, strict=True)), loc="outside lower right", ncols=4)
+        # The figure is also a file, which must not travel without the flag.
+        flag = _(
+            "Adjusted ratios are identifiable only up to an affine family (“%(convention)s” convention).",
+            convention=model.convention,
+        )
+        entries = list(zip(marks, labels, strict=True))
+        legend(
+            figure,
+            entries,
+            loc="outside lower right",
+            ncols=4,
+            title=flag,
+            title_fontsize=7.5,
+            alignment="right",
+        )
         caption = _(
             "Likelihood ratios on a log scale, under the “%(convention)s” convention. The line is sampling "
             "uncertainty. The grey band is the valid range: the values that the ratio could take with no "

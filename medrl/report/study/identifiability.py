@@ -11,7 +11,7 @@ from medrl.cohort.settings import Convention
 from medrl.model.likelihood import probabilities
 from medrl.model.model import Model
 from medrl.report.figures import Chart
-from medrl.report.study.estimates import as_ratios
+from medrl.report.study.estimates import as_ratios, with_convention
 from medrl.report.study.pairs import pairs_chart
 from medrl.report.study.wording import Wording
 from medrl.report.tables import Column, ReportTable
@@ -55,7 +55,8 @@ def _valid_ranges(model: Model, words: Wording) -> ReportTable:
         rows = as_ratios(((part.log_lr, part.valid_low, part.valid_high) for part in parts), index)
         over, key = words.score_heading(index), words.score_key("valid_lr", index)
         if words.binary:
-            columns.append(words.columns.number("adjusted_lr", _("Adjusted ratio"), rows[:, 0], "ratio"))
+            adjusted = words.columns.number("adjusted_lr", _("Adjusted ratio"), rows[:, 0], "ratio")
+            columns.append(with_convention(adjusted, model))
         columns.append(words.columns.range(key, _("Valid range"), rows[:, 1:], "ratio", over=over))
         signs = [None if part.aliased else sign for part in parts for sign in part.direction[index - 1]]
         names = {1: _("▲ for"), -1: _("▼ against"), 0: _("either"), None: "–"}
@@ -81,7 +82,7 @@ def _profile_table(model: Model, profile: Integers, words: Wording) -> ReportTab
     blank: list[Sequence[None]] = [(None, None)]
     valid = words.columns.range("valid_lr", _("Valid range"), [*blank, *ranges, *blank * 3], "ratio")
     columns = [
-        _arithmetic(words.columns.text("step", "", steps)),
+        _arithmetic(words.columns.text("step", _("Factor"), steps)),
         words.columns.text("level", _("Level"), ["", *levels, "", "", ""]),
         *(_split(model.using(convention=convention), profile, words) for convention in CONVENTIONS),
         replace(valid, shown=["", *valid.shown[1:-3], "", "", ""]),

@@ -53,8 +53,8 @@ def _table(pairs: Sequence[Dependence], words: Wording) -> ReportTable:
             columns.number("p", "p", (pair.p_value for pair in pairs), "p_value"),
         ],
         _(
-            "V runs from 0 (independent) to 1, and is corrected for bias. p: Pearson’s test summed over the "
-            "classes, with Holm’s adjustment for all pairs."
+            "V runs from 0 (independent) to 1, and is corrected for bias. p: χ² test (the smaller of "
+            "Pearson’s statistic and G²) summed over the classes, with Holm’s adjustment for all pairs."
         ),
     )
 

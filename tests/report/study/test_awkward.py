@@ -81,7 +81,7 @@ def test_forest_pages_hold_every_level_once(n_levels):
     assert [level for page in pages for level in page] == [
         (j, k) for j, size in enumerate(n_levels) for k in range(size)
     ]
-    assert all(0 < len(page) <= 54 for page in pages)
+    assert all(0 < len(page) <= 53 for page in pages)
 
 
 def test_one_variable_without_any_effect():

@@ -14,6 +14,7 @@ from tests.report.study.reading import PBC, PBC_STUDY, noise, pbc_study, report_
 def test_stages_3_and_4_are_too_few_overfitted_and_no_better_than_albi():
     page = report_page(PBC, PBC_STUDY, positive=[3, 4])
     assert {"too-small", "overfitted", "no-better-than-score", "wide-grey-zone"} <= set(page.concerns)
+    assert "stage = 3 or 4, against 1 and 2" in page.text("question")
     assert "ALBI" in page.text("concern-no-better-than-score")
     assert "the cohort has 399" in page.text("concern-too-small")
     # rms::validate gives 0.651; the apparent 0.699 must not be the headline.

@@ -65,6 +65,7 @@ def test_counts_and_ratios(page, raw, codes, oracle):
     counts = pd.concat(pd.crosstab(codes[name], raw.stage == 4) for name in VARIABLES).to_numpy()
     np.testing.assert_array_equal(table[["n:Stages 1 to 3", "n:Stage 4"]], counts)
     np.testing.assert_allclose(table.crude_lr, (counts[:, 1] / 141) / (counts[:, 0] / 258))
+    assert set(table.convention) == {"cohort"}
     ratios = table[["odds_ratio", "odds_ratio_low", "odds_ratio_high"]].dropna()
     np.testing.assert_allclose(ratios, np.exp(np.column_stack([oracle.params, oracle.conf_int()])[1:]), 1e-7)
 
