@@ -43,5 +43,5 @@ function drawHistogram(selected, risks) {
     }),
   );
   one("#tallest").textContent = format.number(tallest);
-  if (filters.elements.class) say(one("#plotted"), { name: optionOf("class", risks.class_index).text });
+  if (filters.elements.class) say(one("main"), { name: optionOf("class", risks.class_index).text });
 }

@@ -9,13 +9,15 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import medrl
 from tests.report.site.cohorts import CASES
 
 MANUAL = Path(__file__).parents[3] / "docs" / "intranet.md"
 POLICY = re.search(r'Content-Security-Policy "(.+?)"', MANUAL.read_text(encoding="utf-8"))[1]
+# As long as Playwright waits for anything else, so that a busy machine fails no test.
+expect.set_options(timeout=30_000)
 
 
 class Handler(SimpleHTTPRequestHandler):

@@ -82,6 +82,7 @@ def test_sorting_by_keyboard_puts_patients_without_a_risk_last(visit, sites):
 def test_several_classes_filter_on_any_class(visit, sites):
     page, explanation = visit("staged", "index.html#class=1&from=25"), sites("staged").explanation
     assert listed(page) == ids_where(explanation, explanation.probabilities[1] >= 0.25)
+    expect(page.locator("[data-sort=risk]")).to_have_text("Probabilité de 2")
     page.click("[type=reset]")
     expect(page.locator("#count")).to_contain_text("60 sur 60")
     page.select_option("[name=group]", label="4")
