@@ -26,7 +26,7 @@ N_TIMED = 600
 N_LONG = 5000
 N_WARM_UP = 200
 N_SAMPLED = 250
-_PERCENT = r"([<>]?[\d.]+)%"
+_NUMBER = r"([<>]?[\d.]+)"
 
 
 def run() -> Iterator[Comparison]:
@@ -94,7 +94,7 @@ def is_valid(path: Path) -> bool:
 def agrees(path: Path, predicted: pd.Series) -> bool:
     """Whether the id, the risk, its interval and every likelihood ratio are those predicted."""
     text = " ".join(PdfReader(path).pages[0].extract_text().split())
-    risks = re.search(rf"{_PERCENT}.*?confidence interval {_PERCENT}(?:–| to ){_PERCENT}", text)
+    risks = re.search(rf"{_NUMBER}%.*?confidence interval {_NUMBER}%?(?:–| to ){_NUMBER}%", text)
     ratios = sorted(re.findall(r"([\d.]+) \([\d.]+–[\d.]+\)", text.partition("AUC")[0]), key=float)
     expected_ratios = sorted(map(math.exp, predicted.filter(like="log_lr:")))
     expected = [*(100 * predicted[["risk", "risk_low", "risk_high"]]), *expected_ratios]

@@ -1,6 +1,7 @@
 """`write_patients`, on the PBC cohort. Most cases use HTML, which takes the same path as PDF."""
 
 import csv
+import re
 
 import pandas as pd
 import pytest
@@ -72,8 +73,11 @@ def test_pdfs_from_workers_show_the_numbers_of_the_predictions(model, pbc, write
         shared = ("id", "status", "risk", "risk_low", "risk_high", "zone")
         assert [line[name] for name in shared] == [predicted[name] for name in shared]
         (page,) = PdfReader(out / line["file"], strict=True).pages
-        for name in ("risk", "risk_low", "risk_high"):
-            assert f"{float(predicted[name]):.0%}" in page.extract_text()
+        shown = re.search(
+            r"(\d+)% 95% confidence interval (\d+)–(\d+)%", " ".join(page.extract_text().split())
+        )
+        expected = [round(100 * float(predicted[name])) for name in ("risk", "risk_low", "risk_high")]
+        assert list(map(int, shown.groups())) == expected
 
 
 def test_awkward_ids_get_a_file_each_inside_the_folder(write, data, out):
