@@ -102,8 +102,9 @@ class SufficientLogisticRegression(DecisionMixin, BaseEstimator):  # type: ignor
             )
             codes[:, j] = self._codings[j].encode(distinct)
         n_levels = tuple(coding.n_levels for coding in self._codings)
-        limits.PARAMETERS.check((len(self.classes_) - 1) * (1 + sum(n_levels) - len(n_levels)), "The model")
-        self.fit_ = fit_regression(Sample(codes, n_levels, outcome, len(self.classes_)), ridge=self.ridge)
+        sample = Sample(codes, n_levels, outcome, len(self.classes_))
+        limits.PARAMETERS.check(sample.n_parameters, "The model")
+        self.fit_ = fit_regression(sample, ridge=self.ridge)
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:

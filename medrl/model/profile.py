@@ -11,6 +11,7 @@ from medrl.model.likelihood import Likelihood
 from medrl.model.newton import Point, Solution, maximise
 from medrl.model.sample import Sample
 from medrl.model.solver import Problem
+from medrl.model.threads import blas_threads_for
 
 _MAX_ROUNDS = 40
 
@@ -22,7 +23,7 @@ def profile_bounds(sample: Sample, fit: Fit, contrasts: Floats) -> Floats:
     top = maximise(likelihood, start, tolerance=1e-8, max_iterations=500, secants=True)
     signed = np.concatenate([-contrasts, contrasts])
     bounds = np.empty(len(signed))
-    with progress.step("Profile likelihood", len(signed)) as advance:
+    with blas_threads_for(sample), progress.step("Profile likelihood", len(signed)) as advance:
         for first in range(0, len(signed), sample.batch_size):
             batch = slice(first, first + sample.batch_size)
             bounds[batch] = _upper_bounds(likelihood, top, signed[batch])

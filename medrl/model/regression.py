@@ -12,6 +12,7 @@ from medrl.model.sample import Sample
 from medrl.model.separation import Separation, lacks_a_class
 from medrl.model.solver import Estimates, Problem, solve, solve_ridge
 from medrl.model.start import starting_point
+from medrl.model.threads import blas_threads_for
 
 
 def fit_regression(sample: Sample, *, ridge: bool | float = False) -> Fit:
@@ -20,6 +21,11 @@ def fit_regression(sample: Sample, *, ridge: bool | float = False) -> Fit:
     Among fits that aliasing makes equivalent, the one with the shortest centred coefficients is taken.
     `ridge` asks for a ridge penalty instead: a strength, or True to choose it by cross-validation.
     """
+    with blas_threads_for(sample):
+        return _fit(sample, ridge)
+
+
+def _fit(sample: Sample, ridge: bool | float) -> Fit:
     problem = Problem.of(sample, np.ones((len(sample.outcome), 1)))
     penalty = None
     if ridge:
@@ -88,10 +94,9 @@ def refit(sample: Sample, weights: Floats, like: Fit) -> Refits:
     A weight is the number of times a patient was drawn; zero leaves them out.
     """
     size = sample.batch_size
-    parts = [
-        _refit_together(sample, np.ascontiguousarray(weights[:, first : first + size], dtype=float), like)
-        for first in range(0, weights.shape[1], size)
-    ]
+    batches = (weights[:, first : first + size] for first in range(0, weights.shape[1], size))
+    with blas_threads_for(sample):
+        parts = [_refit_together(sample, np.ascontiguousarray(batch, dtype=float), like) for batch in batches]
     return Refits(
         log_odds=np.concatenate([part.log_odds for part in parts], axis=2),
         estimators=tuple(estimator for part in parts for estimator in part.estimators),

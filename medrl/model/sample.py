@@ -31,10 +31,15 @@ class Sample:
         return np.equal(self.outcome[:, None], np.arange(self.n_classes)[:, None, None]).astype(float)
 
     @property
+    def n_parameters(self) -> int:
+        """Of all the scores together, intercepts included."""
+        return (self.n_classes - 1) * (1 + sum(self.n_levels) - len(self.n_levels))
+
+    @property
     def batch_size(self) -> int:
         """How many problems on this sample to solve together."""
-        per_score = max(len(self.outcome), self.design.n_parameters**2)
-        return max(1, _BATCH_NUMBERS // ((self.n_classes - 1) ** 2 * per_score))
+        n_numbers = max((self.n_classes - 1) ** 2 * len(self.outcome), self.n_parameters**2)
+        return max(1, _BATCH_NUMBERS // n_numbers)
 
     def counts(self, weights: Floats) -> Floats:
         """Weighted patients (B, K, m) of each class, in one-hot order: in all, then at each level."""
