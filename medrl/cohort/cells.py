@@ -20,7 +20,7 @@ MISSING_TOKENS = frozenset(
 )
 DASHES = frozenset({"-", "--", "---", "—"})
 UNKNOWN_TOKENS = frozenset(
-    {"unknown", "unk", "not done", "not available", "not measured", "nd", "n.d.", "n/d", "inconnu"}
+    {"unknown", "unk", "not done", "not available", "not measured", "nd", "n.d.", "n.d", "n/d", "inconnu"}
     | {"non fait", "non renseigne", "non disponible"}
 )
 # Among categories each of these can be a level in its own right, as "None" is for ascites.
@@ -94,10 +94,15 @@ def parse_number(text: str) -> Number | None:
         return None
     bound, sign, digits, exponent = match.groups("")
     values = [
-        float(sign + digits.translate(to_plain) + exponent) if pattern.fullmatch(digits) else math.nan
+        _tamed(float(sign + digits.translate(to_plain) + exponent)) if pattern.fullmatch(digits) else math.nan
         for pattern, to_plain in _CONVENTIONS
     ]
     return Number(BOUNDS.get(bound, Kind.EXACT), *values) if any(map(math.isfinite, values)) else None
+
+
+def _tamed(value: float) -> float:
+    """No measurement is near the ends of the floats, where a ratio of two would overflow."""
+    return 0.0 if abs(value) < 1e-100 else value if abs(value) < 1e100 else math.nan
 
 
 def marks_shown(texts: Iterable[str]) -> set[DecimalMark]:
@@ -114,7 +119,8 @@ def level_key(text: str) -> str:
     if re.search("[0-9]", folded):
         folded = re.sub(r" ?([<>=≤≥;\[\]()-]) ?", r"\1", folded).replace("<=", "≤").replace(">=", "≥")
         return folded.replace(", ", ",")
-    return _YES_NO.get(folded, folded)
+    word = folded[:-1] if folded.endswith(".") and folded[-2:-1].isalpha() else folded
+    return _YES_NO.get(word, word)
 
 
 @dataclass(frozen=True, eq=False)

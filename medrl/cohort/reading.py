@@ -117,7 +117,7 @@ def _read_grid(opener: Opener, name: str, encoding: str | None, sheet: str | Non
 def _table(grid: Grid, name: str, sha256: str, decimal: DecimalMark | None) -> Table:
     """`grid` without its empty rows and its empty, nameless columns."""
     columns = tuple(
-        column if column.name else replace(column, name=f"column {place}", named=False)
+        replace(column, name=" ".join(column.name.split()) or f"column {place}", named=bool(column.name))
         for place, column in enumerate(grid.columns, 1)
         if column.name or (column.texts != "").any()
     )

@@ -62,7 +62,7 @@ class Column:
     named: bool = True
     """False where the header's cell is empty, and `name` only gives the column's place."""
     typed: bool = False
-    """True where the file stores numbers as numbers, so that a point is always a decimal point."""
+    """True where each text such as 1.234 was stored as a number, so that its point is a decimal point."""
     label: str | None = None
     order: tuple[str, ...] = ()
     """The order of the levels, where the file stores one."""

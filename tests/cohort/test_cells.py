@@ -45,7 +45,7 @@ def test_numbers_as_people_write_them(text, value):
 
 
 @pytest.mark.parametrize(
-    "text", ["1.234,5.6", "1.2.3", "12 3", "1_000", "10⁹", "inf", "1e999", "1-2", "--1", "3 mg"]
+    "text", ["1.234,5.6", "1.2.3", "12 3", "1_000", "10⁹", "inf", "1e999", "9e307", "1-2", "--1", "3 mg"]
 )
 def test_what_is_not_one_number_is_text(text):
     assert read([text]).kinds.tolist() == [Kind.TEXT]
@@ -91,7 +91,7 @@ def test_a_bound_spans_what_it_allows():
 @pytest.mark.parametrize(
     "spellings",
     [
-        ["F", "f", "f "],
+        ["F", "f", "f ", "f."],
         ["1", "1.0", "01", "1,0", "1.0E+00"],
         ["Sévère", "SEVERE"],
         ["yes", "TRUE", "Oui"],

@@ -81,6 +81,17 @@ def test_stored_values_are_read_as_a_spreadsheet_shows_them(tmp_path):
     assert (table.source.sheet, table.source.header_line, table.lines.tolist()) == ("cohort", 3, [4, 5])
 
 
+def test_a_point_is_decimal_in_a_stored_number_and_open_to_doubt_in_text(tmp_path):
+    rows = [["typed", "stored", "y"], ["1.234", 1.234, 0], ["2.345,6", "2,5", 1]]
+    cohort = learn_cohort(read_saved(workbook_of(cohort=rows), tmp_path), study_of())
+    assert (cohort.numbers("typed").tolist(), cohort.numbers("stored").tolist()) == (
+        [1234, 2345.6],
+        [1.234, 2.5],
+    )
+    rows = [["mixed", "y"], ["1.234", 0], [1.234, 1], ["2.345,6", 1]]
+    assert cells_of(read_saved(workbook_of(cohort=rows), tmp_path))["mixed"] == ["1.234", "1.2340", "2.345,6"]
+
+
 def test_a_cell_merged_down_is_the_value_of_each_row(tmp_path):
     workbook = workbook_of(cohort=[["centre", "age"], ["Nice", 50], [None, 61], [None, 47]])
     workbook["cohort"].merge_cells("A2:A3")

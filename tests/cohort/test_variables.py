@@ -99,7 +99,7 @@ def test_each_cut_has_its_own_closed_side():
 
 
 @seeded
-@given(st.lists(st.floats(-1e6, 1e6).map(lambda x: float(f"{x:.6g}")), min_size=11, max_size=40, unique=True))
+@given(st.lists(st.floats(-1e6, 1e6).map(lambda x: round(x, 6)), min_size=11, max_size=40, unique=True))
 def test_values_on_and_around_every_learnt_cut_satisfy_their_labels(values):
     cohort = learn_one(values, range=[-1e7, 1e7])
     probes = [cut + step * max(abs(cut), 1) for cut in cuts_of(cohort) for step in (-1e-9, 0, 1e-9)]

@@ -62,6 +62,9 @@ def split_plain_rows(text: Opener, body: range, separator: str, width: int, name
     pieces: list[list[_Piece]] = [[] for _ in range(width)]
     n_rows, end = 0, body.start
     blocks = list(_blocks(text, body))
+    # Once it has freed an array this large, glibc keeps a block's temporaries for the next block, instead of
+    # returning them to the system and faulting them in again, which takes as long as the splitting.
+    np.empty(15 * _BLOCK_BYTES, dtype=np.uint8)
     pool = ThreadPoolExecutor(_N_THREADS)
     try:
         for block, split in zip(

@@ -10,7 +10,14 @@ from types import ModuleType
 import numpy as np
 import pandas as pd
 
-from medrl.cohort.formats.grid import Grid, cell_text, check_size, damage_explained, distinct_column
+from medrl.cohort.formats.grid import (
+    Grid,
+    cell_text,
+    check_size,
+    damage_explained,
+    distinct_column,
+    stored_column,
+)
 from medrl.cohort.levels import natural_order
 from medrl.cohort.table import Column, Format, as_texts
 from medrl.cohort.text import quoted
@@ -38,11 +45,11 @@ def _column(name: str, values: pd.Series) -> Column:
     # A 32-bit 1.2 would otherwise become 1.2000000476837158.
     is_single = str(values.dtype).lower() == "float32"
     exact = distinct.to_numpy(np.float32).astype(str).astype(float) if is_single else distinct
-    # The code of a missing value is -1, which takes the last text.
-    texts = [*map(cell_text, exact.tolist()), *([""] if codes.min(initial=0) < 0 else [])]
+    # The code of a missing value is -1, which takes the last of these.
+    stored = [*exact.tolist(), *([""] if codes.min(initial=0) < 0 else [])]
     ordered = isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered
     order = tuple(cell_text(level).strip() for level in values.cat.categories) if ordered else ()
-    return replace(distinct_column(name, as_texts(texts), codes), typed=True, order=order)
+    return replace(stored_column(name, stored, codes), order=order)
 
 
 def frame_digest(grid: Grid) -> str:
@@ -90,7 +97,7 @@ def _labelled(column: Column, label: str | None, value_labels: Mapping[object, s
         codes = list(dict.fromkeys([*labels, *column.texts.tolist()]))
         order = tuple(labels.get(codes[place], codes[place]) for place in natural_order(codes))
         texts = as_texts(labels.get(text, text) for text in column.texts.tolist())
-        column = replace(distinct_column(column.name, texts, column.codes), typed=True, order=order)
+        column = replace(distinct_column(column.name, texts, column.codes), typed=column.typed, order=order)
     return replace(column, label=label)
 
 

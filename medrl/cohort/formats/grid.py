@@ -1,9 +1,10 @@
 """What every reader gives back, and how rows of cells become its columns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 from itertools import count, islice
 
@@ -15,6 +16,7 @@ from medrl.cohort.table import Column, Format, Texts, as_texts, narrowed
 from medrl.errors import InputError
 
 _CELLS_AT_ONCE = 50_000
+_POINT_IN_DOUBT = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _DAMAGE = (ArithmeticError, EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError)
 
 
@@ -38,6 +40,19 @@ def cell_text(value: object) -> str:
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     return str(value)
+
+
+def stored_column(name: str, values: Sequence[object], codes: Integers) -> Column:
+    """The column whose row i holds `values[codes[i]]`, from a source that tells numbers from text."""
+    texts = list(map(cell_text, values))
+    typed = not any(isinstance(value, str) and _POINT_IN_DOUBT.fullmatch(value.strip()) for value in values)
+    if not typed:
+        # The text 1.234 may mean 1234. A fourth decimal keeps the number 1.234 out of that doubt.
+        texts = [
+            text + "0" if isinstance(value, float) and _POINT_IN_DOUBT.fullmatch(text) else text
+            for value, text in zip(values, texts, strict=True)
+        ]
+    return replace(distinct_column(name, as_texts(texts), codes), typed=typed)
 
 
 def distinct_column(name: str, texts: Texts, codes: Integers) -> Column:

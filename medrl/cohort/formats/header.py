@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from medrl import limits
-from medrl.cohort.cells import MISSING_TOKENS, parse_number
+from medrl.cohort.cells import DASHES, MISSING_TOKENS, parse_number
 from medrl.cohort.text import fold, listed, quoted
 from medrl.errors import InputError
 
@@ -74,10 +74,12 @@ def _check_no_units(rows: Sequence[Row], lines: Sequence[int], subject: str) -> 
     if len(rows) < 2 or any(map(parse_number, rows[0])):
         return
     cells = [(cell, _below(rows, 0, j)) for j, cell in enumerate(rows[0]) if fold(cell) not in MISSING_TOKENS]
-    over_numbers = [cell for cell, below in cells if _is_numeric(below)]
-    if len(over_numbers) > 1 and not any(cell in below and not _is_numeric(below) for cell, below in cells):
+    misplaced = [cell for cell, below in cells if _is_numeric(below) or cell in DASHES]
+    is_patient = any(cell in below and cell not in misplaced for cell, below in cells)
+    only_dashes = set(rows[0]) <= DASHES | {""}
+    if (len(misplaced) > 1 and not is_patient) or (only_dashes and len(rows[0]) > 2):
         raise InputError(
-            f"{subject}, line {lines[0]}: {listed(map(quoted, over_numbers[:4]))} stand where numbers "
+            f"{subject}, line {lines[0]}, has {listed(map(quoted, misplaced[:4]))} where values "
             "belong, as in a row of units or a second header. Keep one row of column names, and give units "
             "in the study file."
         )

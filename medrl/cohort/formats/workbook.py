@@ -3,8 +3,9 @@
 import io
 import zipfile
 import zlib
-from dataclasses import replace
+from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
@@ -18,7 +19,7 @@ from python_calamine import (
 )
 
 from medrl.cohort.formats.archive import ODS_CONTENT, check_archive
-from medrl.cohort.formats.grid import Grid, cell_text, columns_of, damage_explained
+from medrl.cohort.formats.grid import Grid, cell_text, damage_explained, stored_column
 from medrl.cohort.formats.header import N_FIRST_ROWS, find_header
 from medrl.cohort.text import fold, listed, quoted
 from medrl.errors import InputError
@@ -41,11 +42,17 @@ def read_workbook(raw: bytes, name: str, sheet: str | None) -> Grid:
             rows = _rows(chosen, [] if is_ods else chosen.merged_cell_ranges)
     subject = f"{name} (sheet {quoted(title)})"
     lines = np.arange(len(rows)) + (chosen.start[0] if chosen.start else 0) + 1
-    first = list(islice((place for place, row in enumerate(rows) if any(map(str.strip, row))), N_FIRST_ROWS))
-    header = first[find_header([rows[place] for place in first], lines[first].tolist(), subject)]
-    columns = columns_of([cell.strip() for cell in rows[header]], rows[header + 1 :], subject)
-    typed = [replace(column, typed=True) for column in columns]
-    return Grid(typed, lines[header + 1 :], "workbook", sheet=title, header_line=int(lines[header]))
+    filled = (place for place, row in enumerate(rows) if "".join(map(str, row)).strip())
+    first = list(islice(filled, N_FIRST_ROWS))
+    header = first[
+        find_header([list(map(cell_text, rows[place])) for place in first], lines[first].tolist(), subject)
+    ]
+    places = np.arange(len(rows) - header - 1)
+    columns = [
+        stored_column(cell_text(title).strip(), values, places)
+        for title, *values in zip(*rows[header:], strict=True)
+    ]
+    return Grid(columns, lines[header + 1 :], "workbook", sheet=chosen.name, header_line=int(lines[header]))
 
 
 def _opened(raw: bytes, name: str) -> CalamineWorkbook:
@@ -79,13 +86,14 @@ def _table_size(workbook: CalamineWorkbook, title: str) -> int:
     return sheet.height * sheet.width if min(sheet.height, sheet.width) > 1 else 0
 
 
-def _rows(sheet: CalamineSheet, merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> list[list[str]]:
-    """The cells as text. One that is merged down several rows is the value of each."""
-    rows = sheet.to_python(preserve_errors=True)
-    texts = [[cell_text(value) for value in rows.pop()] for _ in range(len(rows))][::-1]
+def _rows(
+    sheet: CalamineSheet, merged: list[tuple[tuple[int, int], tuple[int, int]]]
+) -> Sequence[Sequence[object]]:
+    """The values. That of a cell merged down several rows is the value of each."""
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
     for (first, column), (last, last_column) in merged:
         if column == last_column and 0 <= column - left < sheet.width and first >= top:
-            for row in texts[first - top + 1 : last - top + 1]:
-                row[column - left] = texts[first - top][column - left]
-    return texts
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows
