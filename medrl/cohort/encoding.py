@@ -81,9 +81,17 @@ def gather_patients(ids: Texts, encoded: Sequence[Encoded]) -> Patients:
 def patient_ids(table: Table, id_column: str | None) -> Texts:
     """The ids as written. Without an id column they are the data rows' numbers."""
     if id_column is None:
-        return np.arange(1, table.n_rows + 1).astype(np.dtypes.StringDType())
+        return _row_numbers(table.n_rows)
     ids = table.column(id_column).cells
     if len(blank := np.flatnonzero(ids == "")):
         ids = ids.copy()
         ids[blank] = [f"row {row + 1}" for row in blank.tolist()]
     return ids
+
+
+def _row_numbers(n_rows: int) -> Texts:
+    """From 1 to `n_rows`. Joining thousands to units is faster than formatting every number."""
+    units = np.arange(1000).astype("S3")
+    thousands = np.array([b"%d" % number for number in range(1, n_rows // 1000 + 1)], dtype="S")
+    larger = np.strings.add(thousands[:, None], np.strings.zfill(units, 3)).ravel()
+    return np.concatenate([units, larger])[1 : n_rows + 1].astype(np.dtypes.StringDType())

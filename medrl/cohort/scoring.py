@@ -105,6 +105,8 @@ def _accepted_keys(schema: Schema, accept_shift: Sequence[str]) -> set[str]:
 def _shift(encoded: Encoded, variable: Variable) -> str | None:
     """How a column as a whole differs from the training cohort's, if it does."""
     cells, name = encoded.cells, quoted(variable.name)
+    if not variable.binning and not cells.faults.any():
+        return None
     counts = cells.column.counts
     training, new = variable.distribution, describe(cells.numbers, counts)
     if training and new and is_far(new, training):

@@ -205,7 +205,7 @@ def load_study(study: StudySource = None, **options: Unpack[StudyOptions]) -> St
     else:
         subject, document = Path(study).name, _read_toml(Path(study))
     if options.get("outcome") is not None:
-        document["outcome"] = _outcome_section(document.get("outcome"), str(options["outcome"]))
+        _set_outcome_column(document, str(options["outcome"]))
     if "outcome" not in document:
         raise InputError("Name the outcome's column with --outcome, or under [outcome] in a study file.")
     return _validated(_overridden(_validated(document, subject), options), "The options")
@@ -226,11 +226,20 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path.name} is not valid TOML: {error}. `medrl init` drafts a study.") from error
 
 
-def _outcome_section(section: object, column: str) -> dict[str, Any]:
-    """The study's [outcome] where it is about `column`: its values mean nothing in another."""
+def _set_outcome_column(document: dict[str, Any], column: str) -> None:
+    section = document.get("outcome", {})
     if isinstance(section, dict) and name_key(str(section.get("column", column))) == name_key(column):
-        return section | {"column": column}
-    return {"column": column}
+        document["outcome"] = section | {"column": column}
+    else:
+        _change_question(document, {"column": column})
+
+
+def _change_question(document: dict[str, Any], outcome: dict[str, Any]) -> None:
+    """Set another outcome, of which the study's name, labels, prevalence and cut-offs would be untrue."""
+    document |= {"outcome": outcome, "name": None}
+    for section, keys in (("analysis", {"prevalence"}), ("cutoffs", {"rule_out", "rule_in", "prevalence"})):
+        if isinstance(document.get(section), dict):
+            document[section] = {key: value for key, value in document[section].items() if key not in keys}
 
 
 def _overridden(study: Study, options: StudyOptions) -> dict[str, Any]:
@@ -241,16 +250,19 @@ def _overridden(study: Study, options: StudyOptions) -> dict[str, Any]:
     }
     document = study.model_dump()
     outcome = document["outcome"]
-    # The study's words for its own event would be untrue of another question.
     kept = {"column": outcome["column"], "excluded": outcome["excluded"]}
     if "multiclass" in given and given["multiclass"] != outcome["multiclass"]:
-        document["outcome"] = kept | {"multiclass": given["multiclass"]}
+        _change_question(document, kept | {"multiclass": given["multiclass"]})
     if "positive" in given:
         event = _validated(
             {"outcome": kept | {"positive": given["positive"]}}, "The options"
         ).outcome.positive
         if given.get("multiclass") or set(map(level_key, event)) != set(map(level_key, outcome["positive"])):
-            document["outcome"] = kept | {"positive": event, "multiclass": given.get("multiclass", False)}
+            asked = {"positive": event, "multiclass": given.get("multiclass", False)}
+            if outcome["positive"] or outcome["negative"] or outcome["multiclass"]:
+                _change_question(document, kept | asked)
+            else:
+                document["outcome"] = outcome | asked
     exclude = given.get("exclude", ())
     document["exclude"] = [*study.exclude, *([exclude] if isinstance(exclude, str) else exclude)]
     document["id"] = given.get("id_column", study.id)

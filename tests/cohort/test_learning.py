@@ -155,6 +155,11 @@ def test_an_id_that_is_not_named_gives_way_to_row_numbers():
     assert (cohort.schema.id_column, cohort.patients.ids.tolist()) == (None, ["1", "2", "3", "4"])
 
 
+@pytest.mark.parametrize("n", [999, 1000, 10_001])
+def test_row_numbers_count_from_one(n):
+    assert learn({"x": alternating(n)}).patients.ids.tolist() == [str(row + 1) for row in range(n)]
+
+
 def test_variables_come_in_the_order_of_the_study_and_then_by_name():
     cohort = learn({name: list("ab") for name in ["x10", "z", "X2", "m"]}, variables={"z": {}})
     assert [variable.name for variable in cohort.schema.variables] == ["z", "m", "X2", "x10"]

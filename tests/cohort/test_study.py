@@ -48,6 +48,21 @@ def test_the_label_goes_when_the_question_changes(load):
     assert load(STAGE_4, outcome="death").outcome == OutcomeSettings(column="death")
 
 
+@pytest.mark.parametrize("options", [{"positive": [3, 4]}, {"multiclass": True}, {"outcome": "death"}])
+def test_the_name_and_the_fixed_risks_go_when_the_question_changes(load, options):
+    study = load(
+        f'name = "Cirrhosis"\n{STAGE_4}prevalence = 0.2\n[cutoffs]\nrule_in = 0.6\nsensitivity = 0.8',
+        **options,
+    )
+    assert (study.name, study.analysis.prevalence, study.cutoffs.rule_in) == (None, None, None)
+    assert (study.analysis.seed, study.cutoffs.sensitivity) == (3, 0.8)
+
+
+def test_naming_an_event_that_the_study_left_open_keeps_its_words(load):
+    study = load(f'name = "Cirrhosis"\n{OUTCOME}label = "Stage 4"', positive=4)
+    assert (study.name, study.outcome.label, study.outcome.positive) == ("Cirrhosis", "Stage 4", ("4",))
+
+
 def test_a_file_saved_by_notepad_loads(load):
     assert load(OUTCOME.replace("\n", "\r\n").encode("utf-8-sig")).outcome.column == "stage"
 
