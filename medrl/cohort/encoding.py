@@ -13,6 +13,7 @@ from medrl.cohort.levels import match_levels, missing_keys
 from medrl.cohort.patients import Cells, Fault, Patients
 from medrl.cohort.schema import Variable
 from medrl.cohort.table import Column, Table, Texts
+from medrl.cohort.threads import map_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +74,11 @@ def _missing_categories(texts: Texts, variable: Variable) -> Booleans:
 def gather_patients(ids: Texts, encoded: Sequence[Encoded]) -> Patients:
     """The patients whose variables are `encoded`."""
     codes = np.empty((len(ids), len(encoded)), dtype=np.int8, order="F")
-    for j, variable in enumerate(encoded):
-        codes[:, j] = variable.levels.take(variable.cells.column.codes)
+
+    def fill(out: Integers, variable: Encoded) -> None:
+        variable.levels.take(variable.cells.column.codes, out=out, mode="clip")
+
+    map_columns(len(ids), fill, codes.T, encoded)
     return Patients(ids, codes, tuple(variable.cells for variable in encoded))
 
 

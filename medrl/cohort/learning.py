@@ -1,6 +1,7 @@
 """From a table and a study to a training cohort, whose schema is learnt on the way."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -19,6 +20,7 @@ from medrl.cohort.screening import screen
 from medrl.cohort.study import Study
 from medrl.cohort.table import Table
 from medrl.cohort.text import listed, quoted
+from medrl.cohort.threads import map_columns
 from medrl.cohort.variables import learn_variable
 from medrl.errors import InputError
 
@@ -34,6 +36,8 @@ def learn_cohort(table: Table, study: Study) -> Cohort:
     if len(classified.rows) < table.n_rows:
         table, ids = table.take(classified.rows), ids[classified.rows]
 
+    # Counted now, all at once, for the steps below, which go column by column.
+    map_columns(table.n_rows, lambda column: column.counts, table.columns)
     candidates, left_out = choose_columns(table, study)
     every_row = candidates
     if study.missing == "complete":
@@ -163,8 +167,9 @@ def _with_outcome_findings(
     account: Account, learnt: dict[ReadColumn, Variable], encoded: Sequence[Encoded], classes: Integers
 ) -> Account:
     leaks, missingness = [], []
-    for (read, variable), texts in zip(learnt.items(), encoded, strict=True):
-        by_text = findings.class_counts(read.column, classes, int(classes.max()) + 1)
+    count = partial(findings.class_counts, outcome=classes, n_classes=int(classes.max()) + 1)
+    counted = map_columns(len(classes), count, [read.column for read in learnt])
+    for (read, variable), texts, by_text in zip(learnt.items(), encoded, counted, strict=True):
         by_level = findings.regrouped(by_text, texts.levels, len(variable.levels))
         leaks.append(findings.find_leak(read, by_text, by_level))
         missingness.append(findings.find_informative_missingness(variable, by_level))

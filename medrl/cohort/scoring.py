@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from medrl.cohort.schema import Schema, Variable
 from medrl.cohort.study import Study
 from medrl.cohort.table import Table
 from medrl.cohort.text import listed, name_key, quoted, suggestion
+from medrl.cohort.threads import map_columns
 from medrl.errors import InputError
 
 # In a smaller file, faulty cells only make their patients incomplete.
@@ -32,11 +34,9 @@ def encode_patients(table: Table, schema: Schema, *, accept_shift: Sequence[str]
     """
     _check_columns(table, schema)
     accepted = _accepted_keys(schema, accept_shift)
-    encoded, shifts = [], {}
-    for variable in schema.variables:
-        encoded.append(encode_new(table, variable))
-        if shift := _shift(encoded[-1], variable):
-            shifts[variable.name] = shift
+    encoded = map_columns(table.n_rows, partial(encode_new, table), schema.variables)
+    found = map_columns(table.n_rows, _shift, encoded, schema.variables)
+    shifts = {variable.name: shift for variable, shift in zip(schema.variables, found, strict=True) if shift}
     if refused := [name for name in shifts if name_key(name) not in accepted]:
         options = " ".join(f"--accept-shift {quoted(name)}" for name in refused)
         raise InputError(

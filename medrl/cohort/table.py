@@ -67,10 +67,14 @@ class Column:
     order: tuple[str, ...] = ()
     """The order of the levels, where the file stores one."""
 
-    @cached_property
+    @property
     def counts(self) -> Integers:
         """The number of rows that hold each text."""
-        return np.bincount(self.codes, minlength=len(self.texts))
+        # Kept by hand: in Python 3.11, cached_property lets only one column be counted at a time.
+        if "_counts" not in vars(self):
+            vars(self)["_counts"] = np.bincount(self.codes, minlength=len(self.texts))
+        counts: Integers = vars(self)["_counts"]
+        return counts
 
     @property
     def cells(self) -> Texts:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from medrl.cohort import threads
 from medrl.errors import InputError
 from tests.cohort.tables import alternating, frame_of, laboratory, learn, levels_of, score, seeded
 
@@ -158,6 +159,14 @@ def test_an_id_that_is_not_named_gives_way_to_row_numbers():
 @pytest.mark.parametrize("n", [999, 1000, 10_001])
 def test_row_numbers_count_from_one(n):
     assert learn({"x": alternating(n)}).patients.ids.tolist() == [str(row + 1) for row in range(n)]
+
+
+def test_threads_change_nothing(monkeypatch):
+    alone = learn(laboratory())
+    monkeypatch.setattr(threads, "_FEWEST_ROWS", 0)
+    shared = learn(laboratory())
+    assert (shared.schema, shared.account) == (alone.schema, alone.account)
+    assert (score(shared, laboratory()).codes == alone.patients.codes).all()
 
 
 def test_variables_come_in_the_order_of_the_study_and_then_by_name():

@@ -7,7 +7,6 @@ A cell of up to 8 bytes is one 64-bit word, and a longer one is several, so find
 finding distinct integers. NumPy releases the interpreter for that, so blocks run in threads.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,11 +19,11 @@ from medrl.arrays import Booleans, Integers
 from medrl.cohort.formats.decoding import Opener
 from medrl.cohort.formats.grid import check_size, distinct_column
 from medrl.cohort.table import Column, narrowed
+from medrl.cohort.threads import N_THREADS, map_columns
 
 _BLOCK_BYTES = 1 << 21
 _LONGEST_LINE = 1 << 16
 _LONGEST_CELL = 64
-_N_THREADS = min(4, os.cpu_count() or 1)
 _NEWLINE, _RETURN, _QUOTE, _SPACE = b'\n\r" '
 _FIRST_BYTES = np.array([(1 << 8 * n_bytes) - 1 for n_bytes in range(9)], dtype="<u8")
 _MIXER = 0x9E3779B97F4A7C15
@@ -53,8 +52,7 @@ class PlainRows:
         """Whole columns, from these rows and then those of `rest`."""
         if not self.n_rows:
             return list(rest)
-        with ThreadPoolExecutor(_N_THREADS) as pool:
-            return list(pool.map(_joined, self.pieces, rest))
+        return map_columns(self.n_rows, _joined, self.pieces, rest)
 
 
 def split_plain_rows(text: Opener, body: range, separator: str, width: int, name: str) -> PlainRows:
@@ -65,7 +63,7 @@ def split_plain_rows(text: Opener, body: range, separator: str, width: int, name
     # Once it has freed an array this large, glibc keeps a block's temporaries for the next block, instead of
     # returning them to the system and faulting them in again, which takes as long as the splitting.
     np.empty(15 * _BLOCK_BYTES, dtype=np.uint8)
-    pool = ThreadPoolExecutor(_N_THREADS)
+    pool = ThreadPoolExecutor(N_THREADS)
     try:
         for block, split in zip(
             blocks, pool.map(partial(_split, text, ord(separator), width), blocks), strict=True
