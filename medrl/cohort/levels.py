@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from medrl.arrays import Integers
-from medrl.cohort.cells import DASHES, MISSING_TOKENS, level_key, parse_number
+from medrl.cohort.cells import DASHES, MISSING_TOKENS, UNKNOWN_TOKENS, level_key, parse_number
 from medrl.cohort.table import Texts
 from medrl.cohort.text import fold
 
@@ -113,7 +113,10 @@ class Category:
 
 
 def categories_of(texts: Iterable[str], counts: Iterable[int]) -> list[Category]:
-    """`texts`, each held by its count of patients, as categories in natural order."""
+    """`texts`, each held by its count of patients, as categories in natural order.
+
+    "Unknown" and the like come last, so that they are not the reference and do not upset a scale.
+    """
     spellings: dict[str, dict[str, int]] = {}
     for text, count in zip(texts, counts, strict=True):
         key, tidy = level_key(text), " ".join(text.split())
@@ -124,7 +127,9 @@ def categories_of(texts: Iterable[str], counts: Iterable[int]) -> list[Category]
         Category(key, max(sorted(tally), key=tally.__getitem__), sum(tally.values()))
         for key, tally in spellings.items()
     ]
-    return [found[place] for place in natural_order([category.name for category in found])]
+    known = [category for category in found if category.key not in UNKNOWN_TOKENS]
+    unknown = [category for category in found if category.key in UNKNOWN_TOKENS]
+    return [part[place] for part in (known, unknown) for place in natural_order([one.name for one in part])]
 
 
 def missing_keys(keys: Iterable[str]) -> frozenset[str]:

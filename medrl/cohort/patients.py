@@ -66,7 +66,7 @@ class Cells:
         return replace(self, column=column, numbers=self.numbers[used], faults=self.faults[used])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Patients:
     """n patients by d variables, in the file's order."""
 
@@ -80,6 +80,9 @@ class Patients:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    def __repr__(self) -> str:
+        return f"{len(self)} patients by {len(self.cells)} variables"
 
     @property
     def complete(self) -> Booleans:

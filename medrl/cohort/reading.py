@@ -54,6 +54,11 @@ def read_table(
         grid = read_frame(data, "The DataFrame")
         return _table(grid, "DataFrame", frame_digest(grid), mark)
     path = Path(data)
+    if path.suffix in (".toml", ".json"):
+        raise InputError(
+            f"{path.name} is given as the data, which must be a table such as a CSV or Excel file. "
+            "A model comes before the data, and a study file after --study."
+        )
     try:
         opener = _opener(path)
         with ThreadPoolExecutor(1) as pool:
@@ -61,7 +66,7 @@ def read_table(
             grid = _read_grid(opener, path.name, encoding, sheet)
         return replace(_table(grid, path.name, digest.result(), mark), path=path)
     except OSError as error:
-        raise InputError(f"Cannot read the data file {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot read the data file {path}: {error.strerror}. Check the path.") from error
 
 
 def _opener(path: Path) -> Opener:

@@ -87,7 +87,8 @@ def _check_columns(table: Table, schema: Schema) -> None:
         hint = suggestion(absent[0], (column.name for column in table.columns))
         role = "takes its ids from" if absent == [schema.id_column] else "needs"
         raise InputError(
-            f"{table.source.name} has no column {listed(map(quoted, absent))}, which the model {role}. {hint}"
+            f"{table.source.name} has no column {listed(map(quoted, absent))}, which the model {role}. "
+            f"{hint} Give each column the name and the unit that it had when the model was fitted."
         )
 
 

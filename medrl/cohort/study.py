@@ -197,13 +197,16 @@ def load_study(study: StudySource = None, **options: Unpack[StudyOptions]) -> St
     `exclude` adds to the study's list. Every other option replaces the study's value.
     """
     if unknown := options.keys() - StudyOptions.__annotations__.keys():
-        raise InputError(f"There is no option {listed(map(quoted, sorted(unknown)))}.")
+        known = listed(StudyOptions.__annotations__)
+        raise InputError(f"There is no option {listed(map(quoted, sorted(unknown)))}. Choose from {known}.")
     if study is None:
         subject, document = "The options", {}
     elif isinstance(study, Study):
         subject, document = "The study", study.model_dump()
-    else:
+    elif isinstance(study, str | PathLike):
         subject, document = Path(study).name, _read_toml(Path(study))
+    else:
+        raise InputError(f"The study is a Study or the path of a TOML file, not a {type(study).__name__}.")
     if options.get("outcome") is not None:
         _set_outcome_column(document, str(options["outcome"]))
     if "outcome" not in document:
@@ -216,7 +219,9 @@ def _read_toml(path: Path) -> dict[str, Any]:
         with path.open("rb") as file:
             raw = file.read(limits.STUDY_BYTES.most + 1)
     except OSError as error:
-        raise InputError(f"Cannot read the study file {path}: {error.strerror}.") from error
+        raise InputError(
+            f"Cannot read the study file {path}: {error.strerror}. `medrl init` drafts one."
+        ) from error
     limits.STUDY_BYTES.check(len(raw), path.name)
     try:
         return tomllib.loads(raw.decode("utf-8-sig"))
@@ -287,4 +292,6 @@ def _explained(error: ErrorDetails) -> str:
     if error["type"] == "value_error":
         return f"in {key}, {error['msg'].removeprefix('Value error, ')}"
     expected = error["msg"].replace("Input", "it").replace("tuple", "list").replace("dictionary", "section")
+    if key.endswith("prevalence"):
+        expected = "it should be above 0 and below 1, such as 0.1 for 10%"
     return f"{key} is {quoted(str(error['input']))}, but {expected.split(' or instance of')[0]}"

@@ -1,7 +1,7 @@
 """A data file as it was written: named columns of text, each distinct text held once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -57,8 +57,8 @@ class Column:
     """Row i holds `texts[codes[i]]`. The texts are distinct and unpadded, and some row holds each."""
 
     name: str
-    texts: Texts
-    codes: Integers
+    texts: Texts = field(repr=False)
+    codes: Integers = field(repr=False)
     named: bool = True
     """False where the header's cell is empty, and `name` only gives the column's place."""
     typed: bool = False
@@ -94,7 +94,7 @@ class Column:
         return replace(self, texts=self.texts[used], codes=narrowed(codes, len(used)))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """The rows of a data file, under its header."""
 
@@ -103,6 +103,11 @@ class Table:
     lines: Integers
     """For each row, its line in the file or its row in the sheet."""
     path: Path | None = None
+
+    def __repr__(self) -> str:
+        """Without any cell, since a notebook keeps what it shows."""
+        names = ", ".join(quoted(column.name) for column in self.columns)
+        return f"Table of {self.n_rows} rows from {self.source.name}, with the columns {names}."
 
     @property
     def n_rows(self) -> int:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from medrl.cohort.cells import Kind, level_key, parse_number, read_numbers
-from medrl.cohort.levels import is_plainly_ordered, natural_order, parse_interval
+from medrl.cohort.levels import categories_of, is_plainly_ordered, natural_order, parse_interval
 from medrl.cohort.table import Column, as_texts
 from tests.cohort.tables import seeded
 
@@ -164,3 +164,8 @@ def test_any_levels_have_one_order(texts):
     assert all(ends is None or ends[0] <= ends[1] for ends in map(parse_interval, texts))
     backwards = texts[::-1]
     assert [texts[i] for i in natural_order(texts)] == [backwards[i] for i in natural_order(backwards)]
+
+
+def test_unknown_follows_the_other_categories_and_keeps_their_scale():
+    found = categories_of(["ND", "severe", "none", "mild"], [1, 1, 1, 1])
+    assert [category.name for category in found] == ["none", "mild", "severe", "ND"]
