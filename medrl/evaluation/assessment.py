@@ -11,6 +11,7 @@ from medrl.evaluation.characteristics import Characteristic, characteristics
 from medrl.evaluation.comparators import Comparator, Skipped, compare_models, compare_scores
 from medrl.evaluation.concerns import Concern
 from medrl.evaluation.cutoffs import CutoffAssessment, zone_table
+from medrl.evaluation.discrimination import corrected_auc
 from medrl.evaluation.estimates import Estimate
 from medrl.evaluation.independence import Independence, check_independence
 from medrl.evaluation.internal import InternalValidation
@@ -57,10 +58,8 @@ def assess(cohort: Cohort, model: Model, validation: InternalValidation) -> Asse
         *compare_models(cohort, model.fit, validation),
     )
     apparent = measure(validation.apparent, ordered=schema.outcome.ordered)
-    auc = apparent.auc
-    if validated := performance.validation:
-        auc = Estimate(validated.corrected.auc, validated.auc_low, validated.auc_high)
-    size = sample_size(validation.apparent, model.fit.rank - 1)
+    auc = corrected_auc(performance) or apparent.auc
+    size = sample_size(validation.apparent, model.fit)
     cutoffs = _assess_cutoffs(model, validation)
     fairest = out_of_fold.predictions if out_of_fold else validation.apparent
     found = chain(

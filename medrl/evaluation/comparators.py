@@ -12,6 +12,7 @@ from medrl.classifiers.naive import HistogramNaiveBayes
 from medrl.classifiers.plain import PlainLogisticRegression
 from medrl.cohort.cohort import Cohort
 from medrl.evaluation.discrimination import (
+    MIN_CLASS_SIZE,
     Concordance,
     PairedTest,
     RocCurve,
@@ -24,7 +25,6 @@ from medrl.evaluation.internal import InternalValidation, OutOfFold
 from medrl.evaluation.measures import Predictions
 from medrl.evaluation.multiclass import expected_stage, obuchowski_concordance
 from medrl.evaluation.resampling import levels_under
-from medrl.evaluation.subgroups import MIN_CLASS_SIZE
 from medrl.evaluation.unbinned import skewed_variables, unbinned_values
 from medrl.model.fit import Fit
 from medrl.progress import step

@@ -13,11 +13,12 @@ from medrl.evaluation.calibration import CalibrationCurve
 from medrl.evaluation.concerns import MIN_AUC_GAP
 from medrl.evaluation.contenders import MOST_KERNELS, Name, contenders
 from medrl.evaluation.discrimination import Concordance, RocCurve, paired_test
-from medrl.evaluation.estimates import Estimate, logit_wald, two_sided_p, wilson
+from medrl.evaluation.estimates import Estimate, logit_wald, two_sided_p
 from medrl.evaluation.internal import noise_share, useful_repeats
 from medrl.evaluation.out_of_fold import Run, Scores, cross_validate
 from medrl.evaluation.resampling import stratified_folds
 from medrl.evaluation.unbinned import skewed_variables
+from medrl.model.performance import beats_chance
 
 SIGNIFICANCE = 0.05
 MOST_REPEATS = 100
@@ -168,8 +169,8 @@ def _entry(run: Run, runs: list[Run]) -> Entry:
     return Entry(
         name=run.contender.name,
         sees=run.contender.sees,
-        auc=_interval(auc, inflation, n_rarest),
-        class_aucs=tuple(_interval(part, inflation, n_rarest) for part in scores.class_aucs),
+        auc=_interval(auc, inflation),
+        class_aucs=tuple(_interval(part, inflation) for part in scores.class_aucs),
         log_loss=scores.log_loss(),
         brier=scores.brier(),
         accuracy=scores.accuracy(),
@@ -193,17 +194,15 @@ def _bonferroni(p_value: float | None, n_tests: int) -> float | None:
     return None if p_value is None else min(1.0, p_value * n_tests)
 
 
-def _interval(auc: Concordance, inflation: float, n_rarest: int) -> Estimate:
-    """An AUC of one has no variance, and gets the interval of a share of the rarest class."""
-    variance = auc.variance * (1 + inflation)
-    return logit_wald(auc.value, variance) if variance else wilson(auc.value * n_rarest, n_rarest)
+def _interval(auc: Concordance, inflation: float) -> Estimate:
+    return auc.interval(auc.value, inflation, logit_wald)
 
 
 def _beats_chance(auc: Concordance, inflation: float, n_rarest: int, n_tests: int) -> bool:
-    # Without a variance of its own, it is tested as that same share would be against one half.
+    # Without a variance of its own, it is tested as a share of the rarest class would be against one half.
     variance = auc.variance * (1 + inflation) or 0.25 / n_rarest
     p_value = _bonferroni(two_sided_p(auc.value - 0.5, variance), n_tests)
-    return auc.value > 0.5 and p_value is not None and p_value < SIGNIFICANCE
+    return beats_chance(_interval(auc, inflation).low) and p_value is not None and p_value < SIGNIFICANCE
 
 
 def _baseline(cohort: Cohort) -> Baseline:

@@ -2,21 +2,25 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from medrl.cohort.account import Account
 from medrl.cohort.schema import Schema
-from medrl.evaluation.comparators import Comparator
 from medrl.evaluation.cutoffs import CutoffAssessment
 from medrl.evaluation.estimates import Estimate
 from medrl.evaluation.measures import Measures
 from medrl.evaluation.sample_size import SampleSize
 from medrl.model.fit import Fit
-from medrl.model.performance import Performance
+from medrl.model.performance import Performance, beats_chance
+
+# The comparators load scikit-learn, which `medrl fit` must not wait for.
+if TYPE_CHECKING:
+    from medrl.evaluation.comparators import Comparator
 
 # In the order of the first page. Beside each kind, what its `names`, `value` and `reference` hold.
 ConcernKind = Literal[
     "same-data",  # the external file is the training file
+    "recalibration-data",  # the external file is one that the model was recalibrated on
     "leak",  # variables that give the outcome away
     "no-discrimination",  # value: the AUC, whose interval reaches 0.5
     "not-validated",
@@ -45,9 +49,11 @@ ConcernKind = Literal[
     "failed-refits",  # value: resamples and folds that did not converge; reference: out of
     "cannot-rule-out",  # value: negative predictive value, None if the zone is empty; reference: prevalence
     "cannot-rule-in",  # value: positive predictive value, None if the zone is empty; reference: prevalence
+    "unsure-rule-out",  # the predictive value will do, but the interval of the zone's ratio reaches 1
+    "unsure-rule-in",  # the same
     "sensitivity-missed",  # value: sensitivity of the rule-out cut-off; reference: its target
     "specificity-missed",  # value: specificity of the rule-in cut-off; reference: its target
-    "wide-grey-zone",  # value: its share of the patients
+    "wide-grey-zone",  # value: its share of the patients, at the prevalence of the predictive values
     "cutoffs-crossed",
 ]
 
@@ -84,7 +90,7 @@ def in_order(concerns: Iterable[Concern]) -> tuple[Concern, ...]:
 
 def of_discrimination(auc: Estimate) -> Iterator[Concern]:
     """No better than chance."""
-    if auc.low <= 0.5:
+    if not beats_chance(auc.low):
         yield Concern("no-discrimination", True, value=auc.value)
 
 
@@ -148,7 +154,7 @@ def of_data(account: Account, schema: Schema, n_unscored: int = 0) -> Iterator[C
         yield Concern("duplicate-rows", value=account.n_duplicate_rows)
 
 
-def of_comparators(comparators: Sequence[Comparator]) -> Iterator[Concern]:
+def of_comparators(comparators: Sequence["Comparator"]) -> Iterator[Concern]:
     """Existing scores that do as well or better, and simpler models that do better."""
     scores = [rival for rival in comparators if rival.kind in ("liver score", "column")]
     if better := tuple(rival.name for rival in scores if rival.verdict == "worse"):
@@ -175,10 +181,14 @@ def of_cutoffs(assessment: CutoffAssessment | None) -> Iterator[Concern]:
     table, cutoffs, settings = assessment.table, assessment.cutoffs, assessment.settings
     ruled_out, grey, ruled_in = table.rows
     npv, ppv = (estimate.value if estimate else None for estimate in (table.npv, table.ppv))
-    if not (npv and npv >= MIN_NPV and ruled_out.lr and ruled_out.lr.high < 1):
+    if npv is None or npv < MIN_NPV:
         yield Concern("cannot-rule-out", value=npv, reference=table.prevalence)
-    if not (ppv and ppv >= MIN_PPV and ruled_in.lr and ruled_in.lr.low > 1):
+    elif ruled_out.lr and ruled_out.lr.high >= 1:
+        yield Concern("unsure-rule-out")
+    if ppv is None or ppv < MIN_PPV:
         yield Concern("cannot-rule-in", value=ppv, reference=table.prevalence)
+    elif ruled_in.lr and ruled_in.lr.low <= 1:
+        yield Concern("unsure-rule-in")
     if not cutoffs.rule_out_fixed and table.sensitivity.high < settings.sensitivity:
         yield Concern("sensitivity-missed", value=table.sensitivity.value, reference=settings.sensitivity)
     if not cutoffs.rule_in_fixed and table.specificity.high < settings.specificity:

@@ -64,13 +64,16 @@ class CutoffRule:
 
     def stored(self, thresholds: Thresholds) -> Cutoffs:
         """The first row of `thresholds`, as risks at the stated prevalence."""
+        settings, crossed = self.settings, bool(thresholds.crossed[0])
+        # Taken as it is: a round trip through log odds would leave a sliver of grey zone.
+        single = (settings.rule_out or settings.rule_in) if crossed else None
         return Cutoffs(
-            rule_out=self.settings.rule_out or expit(thresholds.rule_out[0] + self._shift),
-            rule_in=self.settings.rule_in or expit(thresholds.rule_in[0] + self._shift),
+            rule_out=single or settings.rule_out or expit(thresholds.rule_out[0] + self._shift),
+            rule_in=single or settings.rule_in or expit(thresholds.rule_in[0] + self._shift),
             prevalence=self.stated_prevalence,
-            rule_out_fixed=self.settings.rule_out is not None,
-            rule_in_fixed=self.settings.rule_in is not None,
-            crossed=bool(thresholds.crossed[0]),
+            rule_out_fixed=settings.rule_out is not None,
+            rule_in_fixed=settings.rule_in is not None,
+            crossed=crossed,
         )
 
     @property
@@ -105,7 +108,7 @@ class ZoneRow:
     n_non_events: float
     n_events: float
     share: float
-    """Of all patients."""
+    """Of all patients, at the table's prevalence."""
     lr: Estimate | None
     """None for an empty zone. Its value is infinite for a zone that holds events only."""
     probability: Estimate | None
@@ -119,7 +122,7 @@ class ZoneTable:
     rows: tuple[ZoneRow, ...]
     """In the order of `ZONES`."""
     prevalence: float
-    """At which the predictive values are stated."""
+    """At which the shares and the predictive values are stated."""
     sensitivity: Estimate
     """Of the rule-out cut-off."""
     specificity: Estimate
@@ -149,7 +152,7 @@ def _zone_row(zone: Zone, counts: Floats, totals: Floats, prevalence: float) -> 
         zone=zone,
         n_non_events=float(counts[0]),
         n_events=float(counts[1]),
-        share=float(counts.sum() / totals.sum()),
+        share=float(counts / totals @ [1 - prevalence, prevalence]),
         lr=log_lr and log_lr.mapped(np.exp),
         probability=log_lr and log_lr.mapped(lambda value: expit(logit(prevalence) + value)),
     )

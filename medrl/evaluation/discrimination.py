@@ -1,15 +1,18 @@
 """The AUC with DeLong's variance, the paired test of two AUCs, and the ROC curve."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from medrl.arrays import Booleans, Floats
-from medrl.evaluation.estimates import Estimate, two_sided_p, wald
-from medrl.evaluation.ranking import rank, share_below
+from medrl.evaluation.estimates import Estimate, two_sided_p, wald, wilson
+from medrl.evaluation.ranking import TIE, rank, share_below
+from medrl.model.performance import Performance
 
 MAX_ROC_POINTS = 1000
+# With fewer patients than this in a class, DeLong's and Wald's intervals cannot be trusted.
+MIN_CLASS_SIZE = 5
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Concordance:
     value: float
     influence: Floats
     """(rows, n), scaled so that a row's sum of squares is DeLong's variance."""
+    n_smaller: int
+    """Patients in the smaller of the two groups; for a sum, the most that any part has."""
 
     @property
     def variance(self) -> float:
@@ -31,8 +36,20 @@ class Concordance:
 
     @property
     def estimate(self) -> Estimate:
-        """The value with DeLong's interval."""
-        return wald(self.value, self.variance).clipped()
+        """The value with its interval."""
+        return self.interval(self.value)
+
+    def interval(
+        self, value: float, inflation: float = 0, normal: Callable[[float, float], Estimate] = wald
+    ) -> Estimate:
+        """DeLong's interval around `value`, with a variance larger by the share `inflation`.
+
+        That variance vanishes under perfect separation, or when a few patients happen to agree. An AUC is at
+        least as precise as a share of the smaller group, so Wilson's interval for that share stands in.
+        """
+        if self.n_smaller < MIN_CLASS_SIZE or self.variance < TIE**2 or value >= 1:
+            return wilson(value * self.n_smaller, self.n_smaller)
+        return normal(value, self.variance * (1 + inflation)).clipped()
 
 
 @dataclass(frozen=True)
@@ -68,7 +85,7 @@ def concordance(scores: Floats, lower: Booleans, higher: Booleans) -> Concordanc
     for group, placements in ((higher, beaten), (lower, beaten_by)):
         size = placements.shape[1]
         influence[:, group] = (placements - auc) / np.sqrt(size * max(size - 1, 1))
-    return Concordance(float(auc.mean()), influence)
+    return Concordance(float(auc.mean()), influence, int(min(lower.sum(), higher.sum())))
 
 
 def weighted_sum(parts: Sequence[Concordance], weights: Sequence[float], constant: float = 0) -> Concordance:
@@ -76,7 +93,7 @@ def weighted_sum(parts: Sequence[Concordance], weights: Sequence[float], constan
     value, influence = constant, np.zeros((1, 1))
     for part, weight in zip(parts, weights, strict=True):
         value, influence = value + weight * part.value, influence + weight * part.influence
-    return Concordance(value, influence)
+    return Concordance(value, influence, max(part.n_smaller for part in parts))
 
 
 def paired_test(
@@ -90,11 +107,17 @@ def paired_test(
     difference = weighted_sum([model, rival], [1, -1])
     variance = difference.variance + inflation * (difference if rival_fitted else model).variance
     return PairedTest(
-        model=wald(model.value, model.variance * (1 + inflation)).clipped(),
-        rival=wald(rival.value, rival.variance * (1 + inflation * rival_fitted)).clipped(),
+        model=model.interval(model.value, inflation),
+        rival=rival.interval(rival.value, inflation * rival_fitted),
         difference=wald(difference.value, variance).clipped(-1, 1),
         p_value=two_sided_p(difference.value, variance),
     )
+
+
+def corrected_auc(performance: Performance | None) -> Estimate | None:
+    """The AUC that a model file quotes, if the model was validated."""
+    validation = performance and performance.validation
+    return Estimate(validation.corrected.auc, validation.auc_low, validation.auc_high) if validation else None
 
 
 def roc_curve(scores: Floats, event: Booleans) -> RocCurve:

@@ -87,10 +87,10 @@ def assess_externally(cohort: Cohort, model: Model) -> ExternalAssessment:
     measures = measure(predictions, ordered=outcome.ordered)
     scores = list(compare_scores(cohort, predictions, scored))
     comparators = tuple(score for score in scores if isinstance(score, Comparator))
-    cutoffs = _assess_cutoffs(cohort, explanation)
+    cutoffs = _assess_cutoffs(cohort, model, explanation)
     columns = [column for column in cohort.study.subgroups if _varies(cohort, column)]
     found = chain(
-        [Concern("same-data", True)] if cohort.account.source.sha256 == model.account.source.sha256 else [],
+        _already_seen(cohort, model, class_counts),
         concerns.of_discrimination(measures.auc),
         concerns.of_transport(measures, class_counts, outcome.classes, model.performance),
         concerns.of_comparators(comparators),
@@ -111,6 +111,15 @@ def assess_externally(cohort: Cohort, model: Model) -> ExternalAssessment:
         absent_subgroups=tuple(column for column in cohort.study.subgroups if column not in columns),
         concerns=concerns.in_order(found),
     )
+
+
+def _already_seen(cohort: Cohort, model: Model, class_counts: tuple[int, ...]) -> Iterator[Concern]:
+    """Another sheet of the training workbook is another cohort. A recalibration keeps no checksum."""
+    source, training = cohort.account.source, model.account.source
+    if (source.sha256, source.sheet) == (training.sha256, training.sheet):
+        yield Concern("same-data", True)
+    elif any((one.source, one.class_counts) == (source.name, class_counts) for one in model.recalibrations):
+        yield Concern("recalibration-data", True)
 
 
 def _varies(cohort: Cohort, column: str) -> bool:
@@ -134,13 +143,14 @@ def _check_measurable(cohort: Cohort, explanation: Explanation) -> None:
     raise InputError(f"{message} Correct the values of the {(~scored).sum()} others, such as {example}.")
 
 
-def _assess_cutoffs(cohort: Cohort, explanation: Explanation) -> CutoffAssessment | None:
+def _assess_cutoffs(cohort: Cohort, model: Model, explanation: Explanation) -> CutoffAssessment | None:
     if explanation.cutoffs is None:
         return None
-    event, settings = cohort.outcome[explanation.ok] == 1, cohort.study.cutoffs
+    event = cohort.outcome[explanation.ok] == 1
     counts = count_zones(explanation.zones[None, explanation.ok], event)[0]
-    table = zone_table(counts, settings.prevalence or float(event.mean()))
-    return CutoffAssessment(explanation.cutoffs, settings, table)
+    table = zone_table(counts, cohort.study.cutoffs.prevalence or float(event.mean()))
+    # The targets are those that the cut-offs were chosen for, whatever this cohort's study says.
+    return CutoffAssessment(explanation.cutoffs, model.study.cutoffs, table)
 
 
 def _case_mix(cohort: Cohort, model: Model) -> Iterator[CaseMix]:

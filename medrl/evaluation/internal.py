@@ -10,15 +10,14 @@ from medrl.arrays import Floats, Integers
 from medrl.cohort.cohort import Cohort
 from medrl.errors import FitError
 from medrl.evaluation.cutoffs import CutoffRule, Thresholds, count_zones
-from medrl.evaluation.estimates import Estimate, logit_wald, wilson
+from medrl.evaluation.estimates import logit_wald
 from medrl.evaluation.measures import Predictions
 from medrl.evaluation.ranking import TIE
 from medrl.evaluation.resampling import Learner, Relearnt, batch_size, bootstrap_weights, stratified_folds
 from medrl.evaluation.scoreboard import SLOPE, Scoreboard, mean_metrics
 from medrl.evaluation.stability import Stability, StabilityRecorder
-from medrl.model.fit import Fit
 from medrl.model.model import Model
-from medrl.model.performance import Method, Performance, Resampled, Validation
+from medrl.model.performance import Method, Performance, Resampled, Validation, beats_chance
 from medrl.progress import step
 
 N_FOLDS = 10
@@ -72,7 +71,7 @@ def validate_internally(cohort: Cohort, model: Model) -> InternalValidation:
 
     Risks are measured at the cohort's own prevalence, whatever the model's pre-test probability.
     """
-    validator = _Validator(cohort, model.fit)
+    validator = _Validator(cohort, model)
     apparent, settings = validator.uncorrected(), cohort.study.analysis
     if settings.bootstrap == 0:
         return apparent
@@ -107,16 +106,13 @@ def noise_share(apparent_auc: float, cross_validated_auc: float) -> float:
 
 def _reconcile(bootstrap: Resampled, crossed: Resampled, out_of_fold: OutOfFold) -> Validation:
     """Cross-validation leads if the two AUCs are far apart, or if only the bootstrap's beats chance."""
-    predictions = out_of_fold.predictions
-    variance = predictions.auc().variance * (1 + out_of_fold.noise_share)
-    n_rarest = int(np.bincount(predictions.outcome).min())
-
-    def interval(auc: float) -> Estimate:
-        # Perfect separation leaves no variance; an AUC is at least as precise as a share of the rarest class.
-        return logit_wald(auc, variance) if variance > 0 and auc < 1 else wilson(auc * n_rarest, n_rarest)
-
-    first, second = interval(bootstrap.metrics.auc), interval(crossed.metrics.auc)
-    disagree = abs(first.value - second.value) > DISAGREEMENT or second.low <= 0.5 < first.low
+    measured = out_of_fold.predictions.auc()
+    first, second = (
+        measured.interval(result.metrics.auc, out_of_fold.noise_share, logit_wald)
+        for result in (bootstrap, crossed)
+    )
+    only_bootstrap = beats_chance(first.low) and not beats_chance(second.low)
+    disagree = abs(first.value - second.value) > DISAGREEMENT or only_bootstrap
     leading: Method = "cross-validation" if disagree else "bootstrap"
     auc = second if disagree else first
     return Validation(
@@ -133,15 +129,17 @@ def _reconcile(bootstrap: Resampled, crossed: Resampled, out_of_fold: OutOfFold)
 class _Validator:
     """The fitted model on its cohort, and the means to learn it again."""
 
-    def __init__(self, cohort: Cohort, fit: Fit) -> None:
+    def __init__(self, cohort: Cohort, model: Model) -> None:
+        fit = model.fit
         self._outcome, self._ordered = cohort.outcome, cohort.schema.outcome.ordered
         self._event = cohort.outcome == 1
         self._learn, self._batch_size = Learner(cohort, fit), batch_size(cohort)
         self._apparent = self._scoreboard(fit.log_odds(cohort.patients.codes)[:, None])
         prevalence = float(self._event.mean())
-        self._rule = CutoffRule(
-            cohort.study.cutoffs, prevalence, cohort.study.analysis.prevalence or prevalence
-        )
+        # Fixed cut-offs are risks at the prevalence of the first validation, whatever has been stated since.
+        earlier = model.performance and model.performance.cutoffs
+        stated = earlier.prevalence if earlier else cohort.study.analysis.prevalence or prevalence
+        self._rule = CutoffRule(cohort.study.cutoffs, prevalence, stated)
         self._binary = fit.n_classes == 2
         self._decisions = self._decide(self._apparent)
 
@@ -226,7 +224,9 @@ class _Validator:
     def _in_own_zones(self, expected: Floats) -> Floats:
         """Expected counts (3, 2), confined to the zones that the fitted model's own cut-offs make."""
         apparent = self._zone_counts()
-        zones = np.maximum(expected, TIE * apparent) * apparent.any(axis=1, keepdims=True)
+        zones = expected * (expected > TIE) * apparent.any(axis=1, keepdims=True)
+        # The refits may have put a whole class in a zone that this model does not have.
+        zones = np.where(zones.any(axis=0), zones, apparent)
         return np.asarray(zones * apparent.sum(axis=0) / zones.sum(axis=0))
 
 
@@ -235,10 +235,14 @@ def _estimators_used(relearnt: Relearnt) -> list[str]:
 
 
 def _summarise(table: Floats, estimators: Counter[str], n_refits: int) -> Resampled:
+    metrics, n_without_slope = mean_metrics(table), int(np.isnan(table[:, SLOPE]).sum())
+    # The few refits that keep a finite slope are not typical ones.
+    if 2 * n_without_slope > len(table):
+        metrics = metrics.model_copy(update={"slope": None})
     return Resampled(
-        metrics=mean_metrics(table),
+        metrics=metrics,
         n_refits=n_refits,
         estimators=dict(sorted(estimators.items())),
         n_failed=n_refits - estimators.total(),
-        n_without_slope=int(np.isnan(table[:, SLOPE]).sum()),
+        n_without_slope=n_without_slope,
     )

@@ -46,7 +46,8 @@ def _development(assessment: Assessment, classes: Sequence[str]) -> Document:
     corrected = None
     if validation:
         interval = {"auc_low": validation.auc_low, "auc_high": validation.auc_high}
-        corrected = {"method": validation.leading} | validation.corrected.model_dump() | interval
+        methods = {"method": validation.leading, "slope_method": validation.slope_method}
+        corrected = methods | validation.corrected.model_dump() | interval
     return {
         "apparent": _measures(assessment.apparent, classes),
         "corrected": corrected,

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import log_expit
 
 from medrl.evaluation.measures import Predictions
+from medrl.model.fit import Fit
 
 SHRINKAGE = 0.9
 R2_OPTIMISM = 0.05
@@ -74,16 +75,25 @@ def riley(n_parameters: int, r2: float, prevalence: float) -> Riley:
     )
 
 
-def sample_size(apparent: Predictions, n_parameters: int) -> SampleSize:
+def sample_size(apparent: Predictions, fit: Fit) -> SampleSize:
     """Check the cohort against Riley's criteria, with the R² of the fitted model."""
-    outcome = apparent.outcome
+    outcome, n_parameters = apparent.outcome, fit.rank - 1
     criteria = None
     if apparent.n_classes == 2:
-        criteria = riley(n_parameters, _corrected_r2(apparent, n_parameters), float(outcome.mean()))
+        criteria = riley(
+            n_parameters, _corrected_r2(apparent, _effective_parameters(fit)), float(outcome.mean())
+        )
     return SampleSize(len(outcome), int(np.bincount(outcome).min()), n_parameters, criteria)
 
 
-def _corrected_r2(apparent: Predictions, n_parameters: int) -> float:
+def _effective_parameters(fit: Fit) -> float:
+    """The χ² that noise alone would earn. A ridge penalty leaves each parameter only part of its freedom."""
+    if fit.ridge is None:
+        return fit.rank - 1
+    return fit.n_columns - 1 - fit.ridge.strength * float(np.trace(fit.covariance[1:, 1:]))
+
+
+def _corrected_r2(apparent: Predictions, n_parameters: float) -> float:
     """Apparent Cox-Snell R² times van Houwelingen's shrinkage factor, 1 − P / χ²."""
     outcome, n = apparent.outcome, len(apparent.outcome)
     log_likelihood = log_expit(np.where(outcome == 1, 1, -1) * apparent.log_odds[0, 0]).sum()

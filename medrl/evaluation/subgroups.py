@@ -8,11 +8,9 @@ import numpy as np
 from medrl.arrays import Booleans
 from medrl.cohort.cohort import Cohort
 from medrl.cohort.schema import Variable
+from medrl.evaluation.discrimination import MIN_CLASS_SIZE
 from medrl.evaluation.estimates import Estimate
 from medrl.evaluation.measures import ClassMeasures, Predictions, measure_classes
-
-# With fewer patients than this in a class, DeLong's and Wald's intervals cannot be trusted.
-MIN_CLASS_SIZE = 5
 
 
 @dataclass(frozen=True)

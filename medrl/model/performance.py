@@ -16,6 +16,11 @@ Method = Literal["bootstrap", "cross-validation"]
 Proportion = Annotated[float, Field(ge=0, le=1)]
 
 
+def beats_chance(auc_low: float) -> bool:
+    """Whether an AUC whose interval starts at `auc_low` is shown to be better than chance."""
+    return auc_low > 0.5
+
+
 class Metrics(Stored):
     """Discrimination and calibration.
 
@@ -43,7 +48,7 @@ class Resampled(Stored):
     n_failed: NonNegativeInt
     """Refits that did not converge. Such a resample is left out; such a fold predicts the prevalence."""
     n_without_slope: NonNegativeInt
-    """Resamples, or repeats, that count for everything but the slope, which had no finite estimate."""
+    """Resamples, or repeats, whose slope had no finite estimate. If most had none, `metrics` has none."""
 
 
 class Validation(Stored):
@@ -59,9 +64,22 @@ class Validation(Stored):
     """With `auc_low`, the 95% interval of the leading AUC."""
 
     @property
+    def slope_method(self) -> Method:
+        """The leading method, unless only cross-validation has a slope."""
+        only_crossed = (
+            self.bootstrap.metrics.slope is None and self.cross_validation.metrics.slope is not None
+        )
+        return "cross-validation" if only_crossed else self.leading
+
+    @property
     def corrected(self) -> Metrics:
-        """The metrics of the leading method."""
-        return (self.bootstrap if self.leading == "bootstrap" else self.cross_validation).metrics
+        """The metrics of the leading method, with the slope of `slope_method`."""
+        return self._metrics(self.leading).model_copy(
+            update={"slope": self._metrics(self.slope_method).slope}
+        )
+
+    def _metrics(self, method: Method) -> Metrics:
+        return (self.bootstrap if method == "bootstrap" else self.cross_validation).metrics
 
 
 class Cutoffs(Stored):
@@ -116,3 +134,8 @@ class Performance(Stored):
     def corrected(self) -> Metrics | None:
         """The metrics to quote, corrected for overfitting."""
         return self.validation.corrected if self.validation else None
+
+    @property
+    def no_better_than_chance(self) -> bool:
+        """The model was validated, and not shown to beat chance."""
+        return self.validation is not None and not beats_chance(self.validation.auc_low)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from statsmodels.stats.contingency_tables import Table2x2
 
 from medrl.cohort.settings import CutoffSettings
 from medrl.evaluation.cutoffs import CutoffRule, count_zones, zone_table
+from medrl.evaluation.internal import validate_internally
 from medrl.evaluation.ranking import rank
 from tests.evaluation.fitted import draw, fitted, kinds
 
@@ -94,3 +97,33 @@ def test_predictive_values_are_at_the_stated_prevalence():
     table = fitted(draw(300), bootstrap=0, cutoffs={"prevalence": 0.1}).assess().cutoffs.table
     true_positives = 0.1 * table.rows[2].n_events / sum(row.n_events for row in table.rows)
     assert table.ppv.value == approx(true_positives / (true_positives + 0.9 * (1 - table.specificity.value)))
+
+
+def test_shares_and_predictive_values_describe_the_same_population():
+    rows = zone_table(np.array([[60.0, 5], [30, 15], [10, 30]]), prevalence=0.05).rows
+    assert [row.share for row in rows] == approx([0.575, 0.3, 0.125])
+    assert sum(row.share * row.probability.value for row in rows) == approx(0.05)
+
+
+def test_validating_again_at_another_prevalence_keeps_the_zones_of_fixed_cutoffs():
+    first = fitted(draw(300), bootstrap=0, cutoffs={"rule_out": 0.2, "rule_in": 0.6})
+    model = first.model.using(prevalence=0.05)
+    again = validate_internally(replace(first.cohort, study=model.study), model)
+    assert again.apparent_zones.tolist() == first.validation.apparent_zones.tolist()
+    assert again.performance.cutoffs.at(0.05) == model.cutoffs
+
+
+def test_a_fixed_cutoff_that_replaces_both_leaves_no_grey_zone():
+    frame = one_variable((95, 1), (1, 3), (1, 20))
+    cutoffs = fitted(frame, bootstrap=0, cutoffs={"rule_out": 0.9}).model.cutoffs
+    assert (cutoffs.crossed, cutoffs.rule_out, cutoffs.rule_in) == (True, 0.9, 0.9)
+
+
+def test_a_corrected_zone_without_events_has_a_ratio_of_zero_and_not_of_rounding_dust():
+    frames = [draw(30, 2, intercept=-2.5, seed=seed) for seed in range(12)]
+    results = [fitted(frame, bootstrap=5) for frame in frames if frame.y.sum() > 1]
+    counts = np.array([result.validation.corrected_zones for result in results])
+    apparent = np.array([result.validation.apparent_zones for result in results])
+    assert ((counts == 0) & (apparent > 0)).any()
+    assert counts[counts > 0].min() > 0.01
+    assert counts.sum(axis=1) == approx(apparent.sum(axis=1))

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -119,3 +120,28 @@ def test_a_class_that_the_external_cohort_lacks_is_left_out():
     assert measures.several.confusion[2].tolist() == [0, 0, 0]
     with pytest.raises(InputError, match="every class"):
         recalibrate(developed.replay(frame), developed.model, "intercept")
+
+
+def test_another_sheet_of_the_training_workbook_is_another_cohort(developed):
+    cohort = developed.replay(DEVELOPMENT)
+    source = cohort.account.source.model_copy(update={"sheet": "Nice"})
+    other = replace(cohort, account=cohort.account.model_copy(update={"source": source}))
+    assert "same-data" not in kinds(assess_externally(other, developed.model))
+
+
+def test_the_cohort_of_a_recalibration_does_not_validate_it(developed):
+    first, second = draw(400, intercept=-1.5, seed=3), draw(500, intercept=0.5, seed=4)
+    once = recalibrate(developed.replay(first), developed.model, "slope")
+    twice = recalibrate(developed.replay(second), once, "slope")
+    assert "recalibration-data" not in kinds(validate(developed, second, once))
+    assessment = validate(developed, second, twice)
+    assert assessment.concerns[0].kind == "recalibration-data"
+    assert (assessment.measures.slope, assessment.measures.intercept) == approx((1, 0), abs=1e-6)
+    assert assessment.cutoffs.counted == validate(developed, second).cutoffs.counted
+
+
+def test_cutoffs_are_held_to_the_targets_that_they_were_chosen_for(developed):
+    model = fitted(draw(2000), bootstrap=0, cutoffs={"sensitivity": 0.7}).model
+    assessment = validate(developed, draw(2000, seed=1), model)
+    assert assessment.cutoffs.table.sensitivity.high < developed.model.study.cutoffs.sensitivity
+    assert "sensitivity-missed" not in kinds(assessment)

@@ -19,6 +19,7 @@ from medrl.report.rendering import Renderer
 
 MAX_ROWS = 15
 _BLOCK_SIZE = 1000
+_MAX_EXTRA_DIGITS = 3
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ class Describer:
             leading=leading,
             charted=charted,
             zone=ZONES[zone] if zone >= 0 else None,
+            zone_digits=self._zone_digits(risks[leading]),
             crosses=self._crosses(risks[leading]) if zone >= 0 else (),
             rows=tuple(self._row(block, row, j) for j in self._order[charted - 1] if j not in folded),
             rest=self._rest(codes, folded) if folded else None,
@@ -117,6 +119,14 @@ class Describer:
     def _arithmetic(self, log_odds: Floats, score: int) -> Arithmetic:
         prior, remainder, total = self._prior_log_odds[score], self._remainder[score], log_odds[score]
         return Arithmetic(*map(odds_of, (prior, total - prior - remainder, remainder, total)))
+
+    def _zone_digits(self, risk: Risk) -> int:
+        usual, cutoffs, shown = self.summary.risk_digits, self.summary.cutoffs, self._formats.risk
+        limits = [limit for limit in (cutoffs.rule_out, cutoffs.rule_in) if 0 < limit < 1] if cutoffs else []
+        for digits in range(usual, usual + _MAX_EXTRA_DIGITS + 1):
+            if all(shown(risk.probability, digits) != shown(limit, digits) for limit in limits):
+                return digits
+        return usual
 
     def _crosses(self, risk: Risk) -> tuple[Zone, ...]:
         assert self.summary.cutoffs and risk.ends

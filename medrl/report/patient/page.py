@@ -118,6 +118,8 @@ class PatientPage:
     charted: int
     """The class whose ratios are drawn: the most probable but the first, which they are against."""
     zone: Zone | None
+    zone_digits: int
+    """Decimals of a percentage that tell the risk from the cut-offs."""
     crosses: tuple[Zone, ...]
     """The cut-offs, "rule-out" or "rule-in", that lie inside the risk's interval."""
     rows: tuple[Row, ...]
@@ -211,6 +213,4 @@ class ModelSummary:
 
     @property
     def no_better_than_chance(self) -> bool:
-        """The interval of the corrected AUC reaches down to one half."""
-        validation = self.performance.validation if self.performance else None
-        return validation is not None and validation.auc_low <= 0.5
+        return self.performance is not None and self.performance.no_better_than_chance

@@ -19,8 +19,6 @@ _NEUTRAL = 0.005
 def summarise(model: Model, renderer: Renderer) -> ModelSummary:
     """What every page says of the model."""
     variables, fit = model.schema.variables, model.fit
-    cohort_risk = model.class_counts[1] / sum(model.class_counts)
-    prior = (model.prevalence or cohort_risk) if fit.n_classes == 2 else 1
     separating = fit.separation.levels if fit.separation and fit.estimator == "firth" else ()
     reach = max(
         np.nanmax(np.abs([part.log_lr, part.valid_low, part.valid_high]))
@@ -32,9 +30,9 @@ def summarise(model: Model, renderer: Renderer) -> ModelSummary:
         outcome=_outcome_text(model),
         classes=model.schema.outcome.classes,
         class_counts=tuple(fit.class_counts.tolist()),
-        cohort_risk=cohort_risk,
+        cohort_risk=_cohort_risk(model),
         prevalence=model.prevalence,
-        risk_digits=0 if prior >= 0.05 else 1 if prior >= 0.005 else 2,
+        risk_digits=risk_digits(model),
         convention=model.convention,
         estimator=fit.estimator,
         separating=tuple(
@@ -48,6 +46,12 @@ def summarise(model: Model, renderer: Renderer) -> ModelSummary:
         min_patients=_MIN_PATIENTS,
         axis=LogAxis.holding(float(reach)),
     )
+
+
+def risk_digits(model: Model) -> int:
+    """Decimals of a patient's risk as a percentage: more for a rare event."""
+    prior = (model.prevalence or _cohort_risk(model)) if model.fit.n_classes == 2 else 1
+    return 0 if prior >= 0.05 else 1 if prior >= 0.005 else 2
 
 
 def findings_of(part: Contributions, levels: tuple[str, ...], axis: LogAxis) -> tuple[Finding, ...]:
@@ -73,6 +77,10 @@ def bare_share(log_lr: float, axis: LogAxis) -> Share:
 def odds_of(log_odds: float) -> float:
     """The exponential, which is infinite where it would overflow."""
     return math.exp(log_odds) if log_odds < 709 else math.inf
+
+
+def _cohort_risk(model: Model) -> float:
+    return model.class_counts[1] / sum(model.class_counts)
 
 
 def _outcome_text(model: Model) -> str:

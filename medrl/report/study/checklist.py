@@ -38,24 +38,27 @@ def _items(words: Wording, external: bool, subgroups: bool, updated: bool) -> li
     validation_only = [
         _Item("12f, 24", _("Updating of the model"), _("Recalibration") if updated else None),
         _Item("20c", _("Comparison with the development data"), _("The two cohorts")),
-        _Item("16", _("Differences in setting, eligibility and definitions")),
+        _Item("12g", _("How predictions were calculated"), model),
+        _Item("13", _("Correction for class imbalance")),
+    ]
+    development_only = [
+        _Item("12a–c, 13", _("Handling of predictors, model, internal validation, imbalance"), methods),
+        _Item("22", _("The full model"), model),
+        _Item("15", _("Output of the model and its thresholds"), _("Cut-offs") if words.binary else model),
     ]
     items = [
         _Item("7, 11", _("Preparation of the data; missing values"), data),
         _Item("20a, 20b, 21", _("Flow, characteristics and numbers of patients"), data),
         _Item("10", _("Justification of the sample size"), sample_size),
-        _Item("12g", _("How predictions were calculated"), methods)
-        if external
-        else _Item("12a–c, 13", _("Handling of predictors, model, internal validation, imbalance"), methods),
-        _Item("22", _("The full model"), model),
+        *(validation_only if external else development_only),
         _Item("12e, 23a", _("Measures and estimates of performance"), _("Performance")),
-        _Item("15", _("Output of the model and its thresholds"), _("Cut-offs") if words.binary else model),
-        _Item("12d, 23b", _("Performance across groups or centres"), _("Subgroups") if subgroups else None),
-        *(validation_only if external else []),
+        _Item("23a", _("Performance in key subgroups"), _("Subgroups") if subgroups else None),
         _Item("1–4", _("Title, abstract, background and objectives")),
         _Item("5, 6", _("Source and dates of the data; setting, eligibility and treatments")),
         _Item("8, 9", _("Definition, timing and blind assessment of outcome and predictors")),
+        _Item("12d, 23b", _("Heterogeneity across centres or other clusters")),
         _Item("14", _("Fairness")),
+        _Item("16", _("Differences in setting, eligibility and definitions")),
         _Item("17–19", _("Ethics, funding, protocol, sharing, and involvement of patients")),
         _Item("25–27", _("Interpretation, limitations and use in care")),
     ]

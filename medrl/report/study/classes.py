@@ -61,8 +61,8 @@ def _pairs(summary: ClassSummary, risks: str, words: Wording) -> ReportTable:
         ]
         note += " " + _(
             "The Obuchowski measure is 1 − Σ weight × penalty × (1 − AUC), with patients ranked by expected "
-            "stage. A weight is the pair’s share of all pairs of patients; a penalty is the distance between "
-            "the stages over the largest distance. A useless score gets %(chance)s.",
+            "stage. A weight is the pair’s share of all pairs of patients at different stages; a penalty is "
+            "the distance between the stages over the largest distance. A useless score gets %(chance)s.",
             chance=words.formats.number(summary.obuchowski.chance, 3),
         )
     return ReportTable("class_pairs", _("Each pair of classes (%(risks)s).", risks=risks), table, note)

@@ -34,24 +34,29 @@ def _zones(assessment: CutoffAssessment, words: Wording) -> ReportTable:
                 columns.number(words.class_key("n", k), name, counts[k], "count", over=patients)
                 for k, name in enumerate(words.classes)
             ),
+            columns.estimate("lr", _("Likelihood ratio (95%% CI)"), ratios, "ratio", over=over),
             columns.number(
                 "share", _("Share of patients"), (row.share for row in quoted), "percent", over=over
             ),
-            columns.estimate("lr", _("Likelihood ratio (95%% CI)"), ratios, "ratio", over=over),
             columns.estimate(
-                "probability", _("With the outcome (95%% CI)"), probabilities, "percent", 1, over=over
+                "probability",
+                _("With the outcome (95%% CI)"),
+                probabilities,
+                "percent",
+                words.digits,
+                over=over,
             ),
         ],
         _(
-            "The last column is for a prevalence of %(prevalence)s. A zone’s likelihood ratio is observed "
-            "directly, and depends on no convention.",
-            prevalence=words.formats.percent(assessment.table.prevalence, 1),
+            "The last two columns are for a prevalence of %(prevalence)s. A zone’s likelihood ratio is "
+            "observed directly, and depends on no convention.",
+            prevalence=words.formats.percent(assessment.table.prevalence, words.digits),
         ),
     )
 
 
 def _limits(cutoffs: Cutoffs, words: Wording) -> Column:
-    low, high = (words.formats.percent(value, 1) for value in (cutoffs.rule_out, cutoffs.rule_in))
+    low, high = (words.formats.percent(value, words.digits) for value in (cutoffs.rule_out, cutoffs.rule_in))
     ends = [(0, cutoffs.rule_out), (cutoffs.rule_out, cutoffs.rule_in), (cutoffs.rule_in, 1)]
     texts = [f"<{low}", words.gettext("%(low)s to <%(high)s", low=low, high=high), f"≥{high}"]
     shown = [text if start < end else ABSENT for text, (start, end) in zip(texts, ends, strict=True)]
@@ -64,7 +69,7 @@ def _accuracy(assessment: CutoffAssessment, words: Wording) -> ReportTable:
 
     def column(key: str, heading: str, table: ZoneTable) -> Column:
         estimates = (table.sensitivity, table.npv, table.specificity, table.ppv)
-        return columns.estimate(key, heading, map(triple, estimates), "percent", 1)
+        return columns.estimate(key, heading, map(triple, estimates), "percent", words.digits)
 
     measures = [
         _("Sensitivity"),
@@ -85,6 +90,6 @@ def _accuracy(assessment: CutoffAssessment, words: Wording) -> ReportTable:
         ],
         _(
             "Predictive values are for a prevalence of %(prevalence)s.",
-            prevalence=words.formats.percent(assessment.table.prevalence, 1),
+            prevalence=words.formats.percent(assessment.table.prevalence, words.digits),
         ),
     )

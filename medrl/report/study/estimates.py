@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from medrl.arrays import Floats
-from medrl.model.decomposition import Contributions
 from medrl.model.model import Model
-from medrl.model.odds_ratios import OddsRatios, odds_ratios
-from medrl.model.sample import Sample
+from medrl.model.odds_ratios import OddsRatios
 from medrl.report.figures import Chart
 from medrl.report.study.equation import Equations, equations
 from medrl.report.study.forest import forest_charts
@@ -31,14 +29,12 @@ class ModelExhibits:
     """Sets of levels of which only the combined effect is determined."""
 
 
-def model_exhibits(model: Model, sample: Sample | None, words: Wording) -> ModelExhibits:
-    """Without the training `sample`, a Firth fit has Wald intervals."""
-
+def model_exhibits(model: Model, ratios: Sequence[OddsRatios], words: Wording) -> ModelExhibits:
     def named(levels: Iterable[tuple[int, int]]) -> tuple[str, ...]:
         return tuple(f"{words.labels[j]} ({words.levels[j][level]})" for j, level in levels)
 
     return ModelExhibits(
-        tables=_tables(model, odds_ratios(model.fit, model.references, sample), words),
+        tables=_tables(model, ratios, words),
         forest=forest_charts(model, words),
         nomogram=nomogram_charts(model, words) if words.binary else [],
         equations=equations(model, words),
@@ -59,10 +55,10 @@ def with_convention(column: Column, model: Model) -> Column:
 
 
 def _tables(model: Model, ratios: Sequence[OddsRatios], words: Wording) -> list[ReportTable]:
-    _, parts, scored = words.gettext, model.decomposition.variables, range(1, len(words.classes))
+    _, scored = words.gettext, range(1, len(words.classes))
     levels, counts = words.level_columns(), _counts(model, words)
     odds = [_odds_ratios(model, ratios, index, words) for index in scored]
-    likelihood = [column for index in scored for column in _likelihood_ratios(parts, index, words)]
+    likelihood = [column for index in scored for column in _likelihood_ratios(model, index, words)]
     likelihood[-1] = with_convention(likelihood[-1], model)
     odds_note, likelihood_note = _odds_note(model, ratios, words), _likelihood_note(model, words)
     if words.binary:
@@ -95,10 +91,14 @@ def _counts(model: Model, words: Wording) -> list[Column]:
     ]
 
 
+def _reference_rows(model: Model) -> list[int]:
+    return [span.start - 1 + k for span, k in zip(model.fit.spans, model.references, strict=True)]
+
+
 def _odds_ratios(model: Model, ratios: Sequence[OddsRatios], class_index: int, words: Wording) -> Column:
     _ = words.gettext
     rows = as_ratios(((one.log_odds_ratio, one.low, one.high) for one in ratios), class_index)
-    references = [span.start - 1 + k for span, k in zip(model.fit.spans, model.references, strict=True)]
+    references = _reference_rows(model)
     rows[references, 1:] = np.nan
     key, over = words.score_key("odds_ratio", class_index), words.score_heading(class_index)
     column = words.columns.estimate(key, _("Odds ratio (95%% CI)"), rows, "ratio", over=over)
@@ -106,9 +106,12 @@ def _odds_ratios(model: Model, ratios: Sequence[OddsRatios], class_index: int, w
     return replace(column, shown=shown)
 
 
-def _likelihood_ratios(parts: Sequence[Contributions], class_index: int, words: Wording) -> list[Column]:
-    _ = words.gettext
+def _likelihood_ratios(model: Model, class_index: int, words: Wording) -> list[Column]:
+    _, parts = words.gettext, model.decomposition.variables
     rows = as_ratios(((part.crude_log_lr, part.log_lr, part.low, part.high) for part in parts), class_index)
+    if model.convention == "reference":
+        # These ratios are 1 by definition, and an interval would pass that off as an estimate.
+        rows[_reference_rows(model), 2:] = np.nan
     over = words.score_heading(class_index) or _("Likelihood ratio")
     crude, adjusted = (words.score_key(key, class_index) for key in ("crude_lr", "adjusted_lr"))
     return [

@@ -7,6 +7,7 @@ from typing import Literal
 from medrl.evaluation import concerns
 from medrl.evaluation.assessment import Assessment
 from medrl.evaluation.concerns import Concern
+from medrl.evaluation.discrimination import corrected_auc
 from medrl.evaluation.estimates import Estimate
 from medrl.evaluation.external import ExternalAssessment
 from medrl.model.model import Model
@@ -17,10 +18,12 @@ from medrl.model.performance import Method
 class Headline:
     class_counts: tuple[int, ...]
     basis: Method | Literal["apparent", "external"]
-    """How `auc` and `slope` were measured."""
+    """How `auc` was measured."""
     auc: Estimate | None
     """None only for a saved model that was never validated."""
     slope: float | None
+    slope_basis: Method | Literal["external"] | None
+    """None where there is only an apparent slope, which says nothing."""
     concerns: tuple[Concern, ...]
 
     @property
@@ -39,7 +42,7 @@ class Headline:
 
 def development_headline(model: Model, assessment: Assessment | None = None) -> Headline:
     """Without an assessment, it has only the warnings that the model file is enough for."""
-    validation, auc = model.performance and model.performance.validation, corrected_auc(model)
+    validation, auc = model.performance and model.performance.validation, corrected_auc(model.performance)
     stored = chain(
         concerns.of_discrimination(auc) if auc else [],
         concerns.of_validation(model.performance) if model.performance else [Concern("not-validated", True)],
@@ -51,16 +54,13 @@ def development_headline(model: Model, assessment: Assessment | None = None) -> 
         basis=validation.leading if validation else "apparent",
         auc=assessment.auc if assessment else auc,
         slope=validation.corrected.slope if validation else None,
+        slope_basis=validation.slope_method if validation else None,
         concerns=assessment.concerns if assessment else concerns.in_order(stored),
     )
 
 
 def external_headline(assessment: ExternalAssessment) -> Headline:
     measures = assessment.measures
-    return Headline(assessment.class_counts, "external", measures.auc, measures.slope, assessment.concerns)
-
-
-def corrected_auc(model: Model) -> Estimate | None:
-    """The AUC that the model file quotes, if the model was validated."""
-    validation = model.performance and model.performance.validation
-    return Estimate(validation.corrected.auc, validation.auc_low, validation.auc_high) if validation else None
+    return Headline(
+        assessment.class_counts, "external", measures.auc, measures.slope, "external", assessment.concerns
+    )

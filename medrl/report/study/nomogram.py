@@ -54,6 +54,11 @@ def nomogram_charts(model: Model, words: Wording) -> list[Chart]:
         "Nomogram. Read each level’s points on the top ruler, add them up, and read the risk under the "
         "total. Points are differences between levels, so they depend on no convention."
     )
+    if model.prevalence:
+        prevalence = words.formats.percent(model.prevalence, words.digits)
+        caption += " " + _("Risks are for a pre-test probability of %(prevalence)s.", prevalence=prevalence)
+    if model.fit.aliasing:
+        caption += " " + _("It does not hold for a patient who has only some of a set of aliased levels.")
     if not all(map(_has_room, words.levels)):
         caption += " " + _(
             "Where a ruler has no room to name every level, tables/equation.csv gives the points."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from medrl.evaluation.assessment import Assessment
+from medrl.evaluation.discrimination import corrected_auc
 from medrl.evaluation.estimates import Estimate
 from medrl.evaluation.external import ExternalAssessment
 from medrl.evaluation.measures import Measures
@@ -14,7 +15,6 @@ from medrl.report.formats import Number
 from medrl.report.study import curves
 from medrl.report.study.classes import ClassExhibits, class_exhibits
 from medrl.report.study.curves import Measured
-from medrl.report.study.headline import corrected_auc
 from medrl.report.study.overview import overview_chart
 from medrl.report.study.wording import Wording
 from medrl.report.tables import Column, ReportTable, triple
@@ -56,7 +56,7 @@ def external_performance(model: Model, assessment: ExternalAssessment, words: Wo
     _, measures = words.gettext, assessment.measures
     columns = [_measured("external", _("This cohort (95%% CI)"), measures, words)]
     if model.performance and (validation := model.performance.validation):
-        rows = _stored(validation.corrected, corrected_auc(model))
+        rows = _stored(validation.corrected, corrected_auc(model.performance))
         columns.append(_column("development", _("Development, corrected"), rows, words))
     return _exhibits([Measured(_("This cohort"), measures)], columns, None, words)
 

@@ -10,6 +10,7 @@ from medrl.cohort.cohort import Cohort
 from medrl.evaluation.assessment import Assessment
 from medrl.evaluation.external import ExternalAssessment
 from medrl.model.model import Model, sample_of
+from medrl.model.odds_ratios import odds_ratios
 from medrl.progress import step
 from medrl.report.rendering import Renderer
 from medrl.report.study.case_mix import case_mix_exhibits
@@ -27,7 +28,7 @@ from medrl.report.study.performance import external_performance, internal_perfor
 from medrl.report.study.sample_size import sample_size_table
 from medrl.report.study.strongest import strongest_table
 from medrl.report.study.subgroups import subgroup_table
-from medrl.report.study.wording import Wording
+from medrl.report.study.wording import Wording, percent_digits
 
 STYLESHEETS = ("report/document.css", "report/report.css")
 
@@ -50,7 +51,8 @@ class Report:
     def content(self, renderer: Renderer) -> Markup:
         """What goes inside `main`. It has no script and no inline style, and needs `STYLESHEETS`."""
         variables = {field.name: getattr(self, field.name) for field in fields(self)}
-        return renderer.render("report/content.html", **variables, binary=len(self.classes) == 2)
+        binary, digits = len(self.classes) == 2, percent_digits(self.model)
+        return renderer.render("report/content.html", **variables, binary=binary, digits=digits)
 
     def html(self, renderer: Renderer) -> str:
         """One self-contained page."""
@@ -63,14 +65,15 @@ def model_report(cohort: Cohort, model: Model, assessment: Assessment, renderer:
     """The report of a model on the cohort that it was fitted to."""
     words, fairest = Wording(model, renderer), assessment.cross_validated or assessment.apparent
     headline = development_headline(model, assessment)
+    ratios = odds_ratios(model.fit, model.references, sample_of(cohort))
     with step("Drawing figures"):
         exhibits = DevelopmentExhibits(
-            strongest=strongest_table(model, words),
+            strongest=strongest_table(model, ratios, words),
             data=data_exhibits(
                 cohort.account, model.schema, headline.class_counts, assessment.characteristics, words
             ),
             sample_size=sample_size_table(assessment.sample_size, words),
-            model=model_exhibits(model, sample_of(cohort), words),
+            model=model_exhibits(model, ratios, words),
             identifiability=identifiability_exhibits(model, words),
             independence=independence_exhibits(model, assessment.independence, words),
             performance=internal_performance(assessment, words),
@@ -83,13 +86,14 @@ def model_report(cohort: Cohort, model: Model, assessment: Assessment, renderer:
 
 
 def saved_model_report(model: Model, renderer: Renderer) -> Report:
-    """The part of the model report that needs no cohort."""
+    """The part of the model report that needs no cohort. Without one, a Firth fit has Wald intervals."""
     words, headline = Wording(model, renderer), development_headline(model)
+    ratios = odds_ratios(model.fit, model.references)
     with step("Drawing figures"):
         exhibits = SavedModelExhibits(
-            strongest=strongest_table(model, words),
+            strongest=strongest_table(model, ratios, words),
             data=data_exhibits(model.account, model.schema, headline.class_counts, (), words),
-            model=model_exhibits(model, None, words),
+            model=model_exhibits(model, ratios, words),
             identifiability=identifiability_exhibits(model, words),
         )
     return Report("saved", model, model.account, None, headline, exhibits, words.classes)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from medrl.evaluation.subgroups import MIN_CLASS_SIZE, Subgroup
+from medrl.evaluation.discrimination import MIN_CLASS_SIZE
+from medrl.evaluation.subgroups import Subgroup
 from medrl.report.study.wording import Wording, titled
 from medrl.report.tables import Column, ReportTable, triple
 

@@ -2,6 +2,7 @@
 
 from medrl.cohort.schema import Variable
 from medrl.model.model import Model
+from medrl.report.patient.summary import risk_digits
 from medrl.report.rendering import Renderer
 from medrl.report.tables import Column, Columns
 
@@ -16,6 +17,7 @@ class Wording:
         self.labels = tuple(variable.label for variable in model.schema.variables)
         self.levels = tuple(map(renderer.levels, model.schema.variables))
         self._stored_classes = self.classes = model.schema.outcome.classes
+        self.digits = percent_digits(model)
         self.binary = len(self.classes) == 2
         # A bare code, such as 0 or 1, tells the reader of a heading nothing.
         if self.binary:
@@ -50,6 +52,11 @@ class Wording:
     def score_heading(self, class_index: int) -> str:
         """The top heading of such a quantity."""
         return "" if self.binary else self.classes[class_index]
+
+
+def percent_digits(model: Model) -> int:
+    """Decimals of cut-offs and predictive values: one more than a patient's risk has."""
+    return risk_digits(model) + 1
 
 
 def titled(variable: Variable) -> str:

@@ -221,3 +221,10 @@ def test_french_has_its_own_words_and_numbers(pbc):
     assert page.rows()["Age"][0] == "56,45 years (50 à <65)"
     assert page["arithmetic"].startswith("Cote pré-test 0,547 × rapports")
     assert page.tree.get("lang") == "fr"
+
+
+def test_a_risk_that_rounds_to_a_cutoff_does_not_contradict_its_zone(model_t):
+    cutoffs = Cutoffs(rule_out=0.8003, rule_in=0.9, prevalence=0.5)
+    model = replace(model_t, performance=model_t.performance.model_copy(update={"cutoffs": cutoffs}))
+    assert Pages(model, T)[0]["zone"].startswith("Rule-out zone: 80.00%, below the cut-off of 80.03%.")
+    assert Pages(model, T)[-1]["zone"].startswith("Rule-out zone: below the cut-off of 80%.")
