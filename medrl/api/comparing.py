@@ -6,6 +6,7 @@ from typing import Unpack
 
 from medrl.api.documents import HTML, PDF, write_document
 from medrl.api.sources import input_paths
+from medrl.api.summaries import Result, Summary, of_comparison, read_on
 from medrl.cohort.learning import learn_cohort
 from medrl.cohort.reading import read_table
 from medrl.cohort.study import StudyOptions, StudySource, load_study
@@ -18,12 +19,15 @@ from medrl.report.presentation import Presentation
 from medrl.report.rendering import Renderer
 
 
-@dataclass(frozen=True)
-class ComparisonResult:
+@dataclass(frozen=True, repr=False)
+class ComparisonResult(Result):
     """What was measured, and the files that hold it."""
 
     comparison: Comparison
     files: tuple[Path, ...] = ()
+
+    def summary(self) -> Summary:
+        return of_comparison(self.comparison).adding(*read_on(self.files))
 
 
 def compare(

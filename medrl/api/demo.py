@@ -7,6 +7,7 @@ from medrl.api.patients import write_patients
 from medrl.api.reporting import write_report
 from medrl.api.site import write_site
 from medrl.api.sources import sample_path
+from medrl.api.summaries import Result, Summary, of_model
 from medrl.errors import MissingDependencyError
 from medrl.model.model import Model
 from medrl.model.storage import load_model
@@ -18,14 +19,21 @@ _SAMPLES = ("pbc.csv", "pbc.toml", "README.md")
 _PATIENTS = ("1", "2", "3", "4", "5", "6")
 
 
-@dataclass(frozen=True)
-class DemoResult:
+@dataclass(frozen=True, repr=False)
+class DemoResult(Result):
     """The model, and the three pages to open first."""
 
     model: Model
     report: Path
     patient: Path
     site: Path
+
+    def summary(self) -> Summary:
+        return of_model(self.model).adding(
+            f"Open the model report, {self.report};",
+            f"a patient's page, {self.patient};",
+            f"and the review site, {self.site}.",
+        )
 
 
 def demo(*, out: StrPath = "medrl-demo", presentation: Presentation = Presentation()) -> DemoResult:
@@ -53,5 +61,5 @@ def demo(*, out: StrPath = "medrl-demo", presentation: Presentation = Presentati
     )
     site = write_site(model, data, out=folder / "site", presentation=presentation)
     if no_pdf:
-        raise MissingDependencyError(f"The HTML pages are in {folder}. {no_pdf}") from no_pdf
+        raise no_pdf
     return DemoResult(model, folder / "report.pdf", pages.files[1], site.index)

@@ -21,7 +21,7 @@ def write_document(
     try:
         with step("Printing the PDF"):
             pdf = print_pdf(html)
-    except MissingDependencyError:
+    except MissingDependencyError as error:
         write_files(folder, files, command=command, inputs=inputs)
-        raise
+        raise MissingDependencyError(f"Wrote {Path(folder, HTML)}, and all but the PDF. {error}") from error
     return write_files(folder, {PDF: pdf, **files}, command=command, inputs=inputs)

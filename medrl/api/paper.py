@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from medrl.api.documents import HTML, PDF, write_document
+from medrl.api.summaries import Result, Summary, read_on
 from medrl.evaluation.paper import Reproduction, reproduce_paper
 from medrl.output.files import check_writable
 from medrl.output.ownership import StrPath
@@ -12,12 +13,21 @@ from medrl.report.presentation import Presentation
 from medrl.report.rendering import Renderer
 
 
-@dataclass(frozen=True)
-class PaperResult:
+@dataclass(frozen=True, repr=False)
+class PaperResult(Result):
     """What was computed, and the files that hold it."""
 
     reproduction: Reproduction
     files: tuple[Path, ...]
+
+    def summary(self) -> Summary:
+        found = self.reproduction
+        members = f"{found.distance:.1f} apart, with log odds within {found.score_gap:.0e} of each other"
+        lines = [
+            ("Claims confirmed", f"{found.n_confirmed} of {len(found.claims)}"),
+            ("Two members of the family", members),
+        ]
+        return Summary(lines).adding(*read_on(self.files))
 
 
 def write_paper(*, out: StrPath, seed: int = 0, presentation: Presentation = Presentation()) -> PaperResult:

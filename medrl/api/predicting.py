@@ -1,11 +1,13 @@
 """`medrl predict`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from medrl.api.sources import ModelSource, as_model, input_paths
 from medrl.cohort.reading import read_table
 from medrl.cohort.scoring import encode_patients
 from medrl.cohort.table import Data
+from medrl.errors import OutputError
 from medrl.model.explanation import Explanation
 from medrl.output.files import check_writable, write_file
 from medrl.output.ownership import StrPath
@@ -22,6 +24,10 @@ def predict(
     """
     inputs = input_paths(model, data)
     if out is not None:
+        if Path(out).suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".pdf"):
+            raise OutputError(
+                f"Predictions are written as CSV, which {out} would hide. End the name in .csv."
+            )
         check_writable(out, inputs=inputs)
     model = as_model(model)
     explanation = model.explain(encode_patients(read_table(data), model.schema, accept_shift=accept_shift))

@@ -7,6 +7,7 @@ from typing import Unpack
 from medrl.api.documents import HTML, PDF, write_document
 from medrl.api.fitting import analyse
 from medrl.api.sources import input_paths
+from medrl.api.summaries import Result, Summary, of_model, read_on
 from medrl.cohort.study import StudyOptions, StudySource
 from medrl.cohort.table import Data
 from medrl.evaluation.assessment import Assessment, assess
@@ -24,13 +25,16 @@ from medrl.report.study.reports import model_report
 MODEL, PREDICTIONS, METRICS = "model.json", "predictions.csv", "metrics.json"
 
 
-@dataclass(frozen=True)
-class ReportResult:
+@dataclass(frozen=True, repr=False)
+class ReportResult(Result):
     """The fitted model, the numbers of its report, and the files that were written."""
 
     model: Model
     assessment: Assessment
     files: tuple[Path, ...]
+
+    def summary(self) -> Summary:
+        return of_model(self.model).adding(*read_on(self.files, len(self.assessment.concerns)))
 
 
 def write_report(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from medrl.api.sources import ModelSource, as_model, input_paths
+from medrl.api.summaries import Result, Summary
 from medrl.cohort.learning import learn_cohort
 from medrl.cohort.reading import read_table
 from medrl.cohort.scoring import encode_patients
@@ -23,12 +24,16 @@ from medrl.report.study.reports import Report, model_report, saved_model_report
 _COMMAND = "site"
 
 
-@dataclass(frozen=True)
-class SiteResult:
+@dataclass(frozen=True, repr=False)
+class SiteResult(Result):
     """The page to open, and the number of patients who have a page."""
 
     index: Path
     n_patients: int
+
+    def summary(self) -> Summary:
+        caution = f"It holds the data of {self.n_patients} patients: serve it only behind access control."
+        return Summary(notes=[f"Open {self.index}.", *([caution] if self.n_patients else [])])
 
 
 def write_site(

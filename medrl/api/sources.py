@@ -14,7 +14,11 @@ ModelSource = Model | str | PathLike[str]
 
 def as_model(model: ModelSource) -> Model:
     """A model, or the model in a file."""
-    return model if isinstance(model, Model) else load_model(model)
+    if isinstance(model, str | PathLike):
+        return load_model(model)
+    if not isinstance(model, Model):
+        raise InputError(f"The first argument is a Model or the path of one, not a {type(model).__name__}.")
+    return model
 
 
 def input_paths(*sources: object) -> list[Path]:

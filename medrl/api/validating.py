@@ -7,6 +7,7 @@ from pathlib import Path
 from medrl.api.documents import HTML, PDF, write_document
 from medrl.api.reporting import METRICS
 from medrl.api.sources import ModelSource, as_model, input_paths
+from medrl.api.summaries import Result, Summary, of_external, read_on
 from medrl.cohort.reading import read_table
 from medrl.cohort.scoring import replay_cohort
 from medrl.cohort.study import StudySource, load_study
@@ -26,13 +27,23 @@ from medrl.report.study.reports import validation_report
 RECALIBRATED_MODEL = "recalibrated_model.json"
 
 
-@dataclass(frozen=True)
-class ValidationResult:
+@dataclass(frozen=True, repr=False)
+class ValidationResult(Result):
     """The numbers of the report, the recalibrated model if one was asked for, and the files written."""
 
     assessment: ExternalAssessment
     recalibrated: Model | None
     files: tuple[Path, ...]
+
+    def summary(self) -> Summary:
+        return of_external(self.assessment).adding(
+            *read_on(self.files, len(self.assessment.concerns)),
+            *(
+                f"The recalibrated model is {path}. It has not been validated itself."
+                for path in self.files
+                if path.name == RECALIBRATED_MODEL
+            ),
+        )
 
 
 def validate(

@@ -2,9 +2,12 @@
 
 import signal
 import sys
-from typing import Annotated
+from contextlib import redirect_stdout, suppress
+from io import StringIO
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from medrl.cli import modelling, scoring
 from medrl.cli.bars import progress_bars
@@ -21,6 +24,21 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 
+
+class _Command(TyperCommand):
+    """A command that says what a surplus argument usually means."""
+
+    allow_extra_args = True
+
+    def invoke(self, ctx: Any) -> Any:
+        if ctx.args:
+            ctx.fail(
+                f"{ctx.args[0]!r} is one argument too many. A study file goes after --study, an option is "
+                "repeated for each of its values, and a name with spaces needs quotation marks."
+            )
+        return super().invoke(ctx)
+
+
 for command in (
     modelling.demo,
     modelling.init,
@@ -33,7 +51,7 @@ for command in (
     modelling.compare,
     modelling.paper,
 ):
-    app.command()(with_groups(command))
+    app.command(cls=_Command)(with_groups(command))
 
 
 def _show_version(wanted: bool) -> None:
@@ -58,9 +76,25 @@ def main() -> None:
     """Run a command. An expected failure prints one message and exits with status 2."""
     # Being told to stop must unwind like Ctrl-C does, so that unfinished files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # What a command prints waits until the progress bars are gone.
+    printed = StringIO()
     try:
-        with progress_bars():
+        with progress_bars(), redirect_stdout(printed):
             app()
     except MedrlError as error:
         print(f"medrl: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        _show(printed.getvalue())
+
+
+def _show(text: str) -> None:
+    """The files are written by now, so a closed pipe or a narrow encoding must not fail the command."""
+    if text and sys.stdout:
+        encoding = sys.stdout.encoding
+        try:
+            print(text.encode(encoding, "replace").decode(encoding), end="", flush=True)
+        except OSError:
+            # Python would try to flush it again on leaving.
+            with suppress(OSError):
+                sys.stdout.close()

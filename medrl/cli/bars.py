@@ -13,7 +13,7 @@ _DELAY_SECONDS = 1.0
 @contextmanager
 def progress_bars() -> Iterator[None]:
     """Show the enclosed work's steps, if standard error is a terminal."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield
         return
 
@@ -21,7 +21,11 @@ def progress_bars() -> Iterator[None]:
     from rich.progress import Progress, TimeElapsedColumn
 
     bars = Progress(
-        *Progress.get_default_columns(), TimeElapsedColumn(), console=Console(stderr=True), transient=True
+        *Progress.get_default_columns(),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
     )
 
     @contextmanager

@@ -1,12 +1,13 @@
 """Commands that learn from a cohort."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import medrl
-from medrl.cli import summaries
+from medrl.api.summaries import of_model
 from medrl.cli.options import (
     Bootstrap,
     DataFile,
@@ -24,21 +25,16 @@ from medrl.cli.options import (
 
 def demo(*, out: OutFolder = Path("medrl-demo"), look: Look) -> None:
     """Run the whole job on the bundled Mayo PBC cohort."""
-    result = medrl.demo(out=out, presentation=look.presentation())
-    summaries.show_model(result.model)
-    print("\nOpen:")
-    summaries.show_pairs(
-        ("Model report", result.report),
-        ("A patient's page", result.patient),
-        ("Review site", result.site),
-    )
+    print(medrl.demo(out=out, presentation=look.presentation()))
 
 
 def init(data: DataFile, *, out: OutFile = Path("study.toml"), question: Question, reading: Reading) -> None:
     """Draft a commented study file from the data."""
     medrl.draft_study(reading.table(data), out, **question.options())
-    print(f"Wrote {out}. Check its labels, units and cut-points, then run:")
-    print(f"  {summaries.command('report', data, *reading.arguments(), '--study', out, '--out', 'report')}")
+    print(f"Wrote {out}. In it, exclude whatever defines the outcome or is known only after it.")
+    print("Check its labels, units and cut-points, then run:")
+    words = ["medrl", "report", str(data), *reading.arguments(), "--study", str(out), "--out", "report"]
+    print(f"  {shlex.join(words)}")
 
 
 def fit(
@@ -55,8 +51,7 @@ def fit(
     """Fit and internally validate a model, and save it."""
     options = question.options() | estimation.options() | scoring.options()
     options["bootstrap"] = bootstrap
-    summaries.show_model(medrl.fit(reading.table(data), study, out=out, **options))
-    print(f"\nWrote {out}.")
+    print(of_model(medrl.fit(reading.table(data), study, out=out, **options)).adding(f"Wrote {out}."))
 
 
 def report(
@@ -74,11 +69,9 @@ def report(
     """Fit a model and write its report, in HTML and PDF."""
     options = question.options() | estimation.options() | scoring.options()
     options["bootstrap"] = bootstrap
-    result = medrl.write_report(
-        reading.table(data), study, out=out, presentation=look.presentation(), **options
+    print(
+        medrl.write_report(reading.table(data), study, out=out, presentation=look.presentation(), **options)
     )
-    summaries.show_model(result.model)
-    summaries.show_report(out, len(result.assessment.concerns))
 
 
 def compare(
@@ -105,14 +98,9 @@ def compare(
         presentation=look.presentation(),
         **(question.options() | estimation.options()),
     )
-    summaries.show_comparison(result.comparison)
-    summaries.show_report(out)
+    print(result)
 
 
 def paper(*, out: OutFolder, seed: Seed = None, look: Look) -> None:
     """Compute the figures and numbers of the paper behind the method."""
-    found = medrl.write_paper(out=out, seed=seed or 0, presentation=look.presentation()).reproduction
-    print(
-        f"Two members of the family, {found.distance:.1f} apart, score within {found.score_gap:.0e} of each other."
-    )
-    summaries.show_report(out)
+    print(medrl.write_paper(out=out, seed=seed or 0, presentation=look.presentation()))

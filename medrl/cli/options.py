@@ -2,12 +2,13 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import medrl
 
@@ -53,7 +54,8 @@ class Question:
     positive: Annotated[
         list[str] | None,
         Option(
-            metavar="VALUE", help="An outcome value that is the event, unless 1, yes or true. Repeatable."
+            metavar="VALUE",
+            help="An outcome value that is the event. Not needed for 1/0, yes/no or oui/non. Repeatable.",
         ),
     ] = None
     multiclass: Annotated[bool, Option("--multiclass", help="Keep every outcome value as a class.")] = False
@@ -95,6 +97,13 @@ Bootstrap = Annotated[
 ]
 
 
+def _probability(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < (probability := float(text.replace(",", "."))) < 1:
+            return probability
+    raise BadParameter(f"{text!r} is not a probability above 0 and below 1. For 10%, write 0.1.")
+
+
 @dataclass(frozen=True)
 class Scoring:
     """How risks are given and split."""
@@ -105,7 +114,11 @@ class Scoring:
     ] = None
     prevalence: Annotated[
         float | None,
-        Option(metavar="P", help="A pre-test probability, such as 0.1, in place of the cohort's."),
+        Option(
+            metavar="P",
+            parser=_probability,
+            help="A pre-test probability, such as 0.1, in place of the cohort's.",
+        ),
     ] = None
 
     def options(self) -> "StudyOptions":

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 import medrl
-from medrl.cli import summaries
+from medrl.api.summaries import Summary, of_predictions
 from medrl.cli.options import AcceptShift, DataFile, Look, ModelFile, OutFile, OutFolder, Reading, Scoring
 
 
@@ -23,8 +23,7 @@ def predict(
     """Write each patient's risk and contributions to a CSV file."""
     saved = scoring.model(model)
     explanation = medrl.predict(saved, reading.table(data), out=out, accept_shift=accept_shift or ())
-    summaries.show_predictions(explanation)
-    print(f"Wrote {out}.")
+    print(of_predictions(explanation).adding(f"Wrote {out}."))
 
 
 def patients(
@@ -37,7 +36,7 @@ def patients(
         list[str] | None, Option(metavar="<rule-out|grey|rule-in>", help="Only this zone. Repeatable.")
     ] = None,
     status: Annotated[list[str] | None, Option(metavar="<ok|incomplete>", help="Only this status.")] = None,
-    format: Annotated[Literal["pdf", "html"], Option(help="The kind of file.")] = "pdf",
+    format: Annotated[Literal["pdf", "html"], Option(help="The kind of file. HTML needs no Pango.")] = "pdf",
     combined: Annotated[bool, Option("--combined", help="Write one bookmarked PDF for everyone.")] = False,
     jobs: Annotated[int | None, Option(metavar="N", help="Worker processes.  [default: all cores]")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Render on this Dask cluster.")] = None,
@@ -65,12 +64,13 @@ def patients(
         accept_shift=accept_shift or (),
         presentation=look.presentation(),
     )
-    summaries.show_pairs(
+    lines = [
         ("Reports written", result.n_written),
         ("Already up to date", result.n_reused),
         ("Out of date, removed", result.n_removed),
         ("List of files", result.manifest),
-    )
+    ]
+    print(Summary(lines))
     if result.failures:
         first = result.failures[0]
         print(
@@ -103,9 +103,7 @@ def site(
         accept_shift=accept_shift or (),
         presentation=look.presentation(),
     )
-    print(f"Open {result.index}.")
-    if result.n_patients:
-        print(f"It holds the data of {result.n_patients} patients: serve it only behind access control.")
+    print(result)
 
 
 def validate(
@@ -135,9 +133,4 @@ def validate(
         accept_shift=accept_shift or (),
         presentation=look.presentation(),
     )
-    summaries.show_external(result.assessment)
-    summaries.show_report(out, len(result.assessment.concerns))
-    if result.recalibrated:
-        print(
-            f"The recalibrated model is {out / 'recalibrated_model.json'}. It has not been validated itself."
-        )
+    print(result)

@@ -50,6 +50,11 @@ def encode_patients(table: Table, schema: Schema, *, accept_shift: Sequence[str]
 
 def replay_cohort(table: Table, schema: Schema, study: Study, *, accept_shift: Sequence[str] = ()) -> Cohort:
     """Another cohort in a model's schema, for validation. Incomplete patients stay, with codes of -1."""
+    if not table.matching(study.outcome.column):
+        raise InputError(
+            f"{table.source.name} has no column {quoted(study.outcome.column)}, the outcome that validation "
+            "needs. Rename its column, or name it under [outcome] in a file given with --study."
+        )
     classified = classify(table, replayed_spellings(table, schema.outcome, study.outcome), study.outcome)
     if len(np.unique(classified.classes)) < 2:
         raise InputError(

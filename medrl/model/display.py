@@ -1,6 +1,6 @@
 """Models and explanations as DataFrames and plots, for notebooks. Reports have their own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from html import escape
 from io import BytesIO
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from medrl.model.decomposition import Decomposition
 from medrl.model.explanation import Explanation
 from medrl.model.names import Names
 from medrl.model.odds_ratios import odds_ratios
+from medrl.model.performance import Performance
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +25,14 @@ if TYPE_CHECKING:
 def captioned(frame: pd.DataFrame, captions: Iterable[str]) -> str:
     """A table in HTML, below some paragraphs."""
     table = frame.to_html(na_rep="", float_format="{:.3g}".format)
-    return "".join(f"<p>{escape(caption)}</p>" for caption in captions) + table
+    return "".join(f"<p>{escape(caption)}</p>" for caption in (*captions, "Logarithms are natural.")) + table
+
+
+def auc_sentences(performance: Performance | None) -> Iterator[str]:
+    """The AUC to quote, if it was measured."""
+    if performance and (found := performance.validation):
+        interval = f"95% CI {found.auc_low:.3f} to {found.auc_high:.3f}"
+        yield f"AUC {found.corrected.auc:.3f} ({interval}), corrected by {found.leading}."
 
 
 def prediction_frame(explanation: Explanation) -> pd.DataFrame:
@@ -90,8 +98,11 @@ def plot_levels(decomposition: Decomposition, names: Names, class_index: int) ->
     return _bars(decomposition, names, class_index, rows, "")
 
 
-def plot_patient(explanation: Explanation, class_index: int) -> "Figure":
-    """The contributions of the one patient of `explanation`."""
+def plot_patient(explanation: Explanation, row: int, class_index: int) -> "Figure":
+    """The contributions of one patient."""
+    if row not in range(len(explanation)):
+        raise InputError(f"row is {row!r}. Give a place from 0 to {len(explanation) - 1}, not an id.")
+    explanation = explanation.take(np.array([row]))
     levels = [int(explanation.levels(variable)[0]) for variable in range(len(explanation.names.variables))]
     rows = [(variable, level) for variable, level in enumerate(levels) if level >= 0]
     risk = f"risk {explanation.probabilities[class_index, 0]:.1%}" if explanation.ok[0] else "incomplete"
@@ -129,9 +140,11 @@ def _bars(
     axes.axvline(0, color="0.4", linewidth=0.8)
     labels = [f"{names.variables[variable]} = {names.levels[variable][level]}" for variable, level in rows]
     axes.set_yticks(places, labels, parse_math=False)
-    axes.set_xlabel("Log likelihood ratio")
+    axes.set_xlabel("Natural logarithm of the likelihood ratio")
     axes.set_title(f"{title}{names.classes[class_index]} against {names.classes[0]}", parse_math=False)
-    axes.legend(fontsize="small")
+    axes.use_sticky_edges = False
+    axes.set_ylim(0.4 - len(rows), 0.6)
+    figure.legend(fontsize="small", loc="outside upper right", ncols=2, frameon=False)
     figure.supxlabel(flag(decomposition.convention), fontsize="x-small")
     return figure
 

@@ -186,7 +186,7 @@ class Explanation:
         """One patient's contributions with their valid ranges. `row` counts from 0."""
         from medrl.model.display import plot_patient
 
-        return plot_patient(self.take(np.array([row])), class_index)
+        return plot_patient(self, row, class_index)
 
     def __repr__(self) -> str:
         return f"Explanation of {len(self)} patients by {len(self.names.variables)} variables. {self.flag}"
@@ -194,7 +194,10 @@ class Explanation:
     def _repr_html_(self) -> str:
         from medrl.model.display import captioned
 
-        return captioned(self.take(slice(10)).to_frame(), [repr(self)])
+        # The two columns of sentences are the same for everyone, so they are said once.
+        frame = self.take(slice(10)).to_frame().drop(columns=["estimator", "identifiability"])
+        notes = [f"Estimator: {self.names.estimator(self.fit)}.", *self.names.aliasing(self.fit)]
+        return captioned(frame, [repr(self), *notes, f"These are the first {len(frame)} patients."])
 
     def _table(self, by_level: list[Floats] | list[Integers]) -> "DataFrame":
         from medrl.model.display import patient_frame

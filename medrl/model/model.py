@@ -19,6 +19,7 @@ from medrl.cohort.schema import Schema
 from medrl.cohort.settings import Convention
 from medrl.cohort.stored import Stored
 from medrl.cohort.study import Study, load_study
+from medrl.cohort.table import Source
 from medrl.model.conventions import flag
 from medrl.model.decomposition import Decomposition, check_prevalence, decompose
 from medrl.model.explanation import Explanation
@@ -50,7 +51,7 @@ class Recalibration(Stored):
 
     intercept: tuple[float, ...]
     slope: PositiveFloat
-    source: str
+    source: Source
     class_counts: tuple[PositiveInt, ...]
 
 
@@ -179,9 +180,10 @@ class Model:
         return f"Model {self.fingerprint} of {self.name!r}: {size}; {self.names.estimator(self.fit)}."
 
     def _repr_html_(self) -> str:
-        from medrl.model.display import captioned
+        from medrl.model.display import auc_sentences, captioned
 
-        return captioned(self.to_frame(), [repr(self), *self.names.aliasing(self.fit), flag(self.convention)])
+        notes = [*auc_sentences(self.performance), *self.names.aliasing(self.fit), flag(self.convention)]
+        return captioned(self.to_frame(), [repr(self), *notes])
 
 
 def sample_of(cohort: Cohort) -> Sample:

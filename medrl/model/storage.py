@@ -138,7 +138,10 @@ def _read_document(path: Path) -> dict[str, Any]:
         limits.MODEL_BYTES.check(path.stat().st_size, path.name)
         document = orjson.loads(path.read_bytes())
     except OSError as error:
-        raise InputError(f"Cannot read the model file {path}: {error.strerror}.") from error
+        raise InputError(
+            f"Cannot read the model file {path}: {error.strerror}. Give the model.json that `medrl fit` or "
+            "`medrl report` wrote."
+        ) from error
     except orjson.JSONDecodeError as error:
         raise InputError(
             f"{path} is not a model file, or is damaged: it is not valid JSON at line {error.lineno}. "

@@ -85,7 +85,7 @@ def test_equal_input_gives_equal_files_even_without_pango(tmp_path, monkeypatch)
     monkeypatch.setattr("medrl.api.documents.print_pdf", no_pango)
     runs = []
     for out in (tmp_path / "first", tmp_path / "second"):
-        with pytest.raises(MissingDependencyError):
+        with pytest.raises(MissingDependencyError, match=r"Wrote .*report\.html.* Install Pango"):
             medrl.write_report(noise(80, 2), out=out, outcome="y", bootstrap=10)
         runs.append({path.relative_to(out).as_posix(): path.read_bytes() for path in out.rglob("[!.]*.*")})
     assert runs[0] == runs[1]

@@ -1,6 +1,9 @@
+import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import get_args, get_type_hints
 
@@ -95,3 +98,65 @@ def test_the_installed_command_loads_only_what_it_uses(arguments, unwanted, tmp_
 
 def test_every_public_name_exists():
     assert all(getattr(medrl, name) for name in medrl.__all__)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        (["fit", PBC, STUDY], "A study file goes after --study"),
+        (["fit", STUDY, "--study", PBC], "pbc.toml is given as the data"),
+        (["fit", PBC, "--study", STUDY, "--prevalence", "10"], "For 10%, write 0.1"),
+        (["fit", PBC, "--study", STUDY, "--prevalence", "10%"], "For 10%, write 0.1"),
+        (["predict", ".", PBC], "Give the model.json"),
+    ],
+)
+def test_a_slip_is_answered_with_its_remedy(run, arguments, remedy):
+    status, printed = run(*arguments)
+    assert (status, printed.out, list(Path().iterdir())) == (2, "", [])
+    assert remedy in printed.err
+
+
+def test_a_prevalence_may_have_a_decimal_comma(run):
+    run("fit", PBC, "--study", STUDY, "--bootstrap", 0, "--prevalence", "0,1")
+    assert medrl.load_model("model.json").prevalence == 0.1
+
+
+def start_fit(folder, command=("-m", "medrl"), **streams):
+    (folder / "data.csv").write_text("x,décès\n" + "a,0\na,1\nb,0\nb,1\nb,1\n" * 4, "utf-8")
+    arguments = ["fit", "data.csv", "--outcome", "deces", "--bootstrap", "0"]
+    return subprocess.run([sys.executable, *command, *arguments], cwd=folder, text=True, **streams)
+
+
+def test_an_ascii_terminal_does_not_fail_the_command(tmp_path):
+    done = start_fit(tmp_path, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "d?c?s = 1" in done.stdout
+
+
+def test_a_closed_pipe_does_not_fail_the_command(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = start_fit(tmp_path, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert (tmp_path / "model.json").is_file()
+
+
+def test_progress_bars_leave_the_summary_on_standard_output(tmp_path):
+    at_once = "from medrl.cli import app, bars; bars._DELAY_SECONDS = 0; app.main()"
+    screen, terminal = os.openpty()
+    environment = os.environ | {"TERM": "xterm"}
+    with ThreadPoolExecutor(1) as pool:
+        shown = pool.submit(read_until_closed, screen)
+        done = start_fit(tmp_path, ("-c", at_once), stdout=subprocess.PIPE, stderr=terminal, env=environment)
+        os.close(terminal)
+    assert b"Working" in shown.result()
+    assert "Wrote model.json" in done.stdout
+
+
+def read_until_closed(screen):
+    shown = b""
+    with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as stream:
+        while chunk := stream.read(4096):
+            shown += chunk
+    return shown

@@ -1,9 +1,11 @@
-"""What the commands print."""
+"""Results in a few lines, which the commands print and a notebook shows."""
 
-import shlex
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     from medrl.cohort.account import Account
@@ -17,31 +19,63 @@ if TYPE_CHECKING:
 Line = tuple[str, object]
 
 
-def show_pairs(*lines: Line) -> None:
-    """Headings and values, aligned."""
-    width = max(len(heading) for heading, _ in lines)
-    for heading, value in lines:
-        print(f"  {heading:<{width}}  {_printable(str(value))}")
+@dataclass(frozen=True)
+class Summary:
+    """Headings with their values, then some sentences."""
+
+    lines: Sequence[Line] = ()
+    notes: Sequence[str] = ()
+
+    def adding(self, *notes: str) -> Self:
+        """The same, with more sentences."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def __str__(self) -> str:
+        width = max((len(heading) for heading, _ in self.lines), default=0)
+        rows = [f"  {heading:<{width}}  {value}" for heading, value in self.lines]
+        return "\n\n".join("\n".join(map(_printable, part)) for part in (rows, self.notes) if part)
+
+    def html(self) -> str:
+        """A table, then paragraphs."""
+        cell = '<td style="text-align: left">{}</td>'.format
+        rows = "".join(
+            f"<tr>{cell(escape(name))}{cell(escape(str(value)))}</tr>" for name, value in self.lines
+        )
+        return f"<table>{rows}</table>" + "".join(f"<p>{escape(note)}</p>" for note in self.notes)
 
 
-def show_model(model: "Model") -> None:
+class Result(ABC):
+    """What a call returns. It shows as its summary, since its fields hold arrays over patients."""
+
+    @abstractmethod
+    def summary(self) -> Summary:
+        """What the command prints."""
+
+    def __repr__(self) -> str:
+        return str(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary().html()
+
+
+def of_model(model: "Model") -> Summary:
     """The cohort, the estimator, performance, and what a reader must know before trusting them."""
     from medrl.model.conventions import flag
 
     fit, names = model.fit, model.names
-    print(_printable(f"{model.name} (model {model.fingerprint})"))
-    show_pairs(
+    lines = [
+        ("Model", f"{model.name} ({model.fingerprint})"),
         *_outcome_lines(model),
         ("Variables", f"{len(names.variables)}, with {fit.rank - 1} parameters besides the intercept"),
         *_account_lines(model.account),
         ("Estimator", names.estimator(fit)),
         *(("Aliased", sentence) for sentence in names.aliasing(fit)),
         *(_performance_lines(model.performance, model.fit.estimator) if model.performance else []),
-    )
-    print(flag(model.convention))
+    ]
+    return Summary(lines, [flag(model.convention)])
 
 
-def show_predictions(explanation: "Explanation") -> None:
+def of_predictions(explanation: "Explanation") -> Summary:
     """How many patients have a risk, and why the first who has none does not."""
     n_incomplete = int((~explanation.ok).sum())
     lines: list[Line] = [("Scored", f"{len(explanation) - n_incomplete} of {len(explanation)} patients")]
@@ -49,33 +83,39 @@ def show_predictions(explanation: "Explanation") -> None:
         row = int(explanation.ok.argmin())
         example = f"patient {explanation.patients.ids[row]} ({explanation.note(row)})"
         lines.append(("Incomplete", f"{n_incomplete}, such as {example}"))
-    show_pairs(*lines, ("Estimator", explanation.names.estimator(explanation.fit)))
-    print(explanation.flag)
+        lines.append(("", "The notes column names each value to correct or recode."))
+    return Summary([*lines, ("Estimator", explanation.names.estimator(explanation.fit))], [explanation.flag])
 
 
-def show_external(assessment: "ExternalAssessment") -> None:
+def of_external(assessment: "ExternalAssessment") -> Summary:
     """Performance on another cohort."""
-    show_pairs(
+    measures = assessment.measures
+    lines: list[Line] = [
         ("Patients", f"{assessment.n} scored, {assessment.n_incomplete} incomplete"),
-        ("AUC", _estimate(assessment.measures.auc)),
-    )
+        ("AUC", _estimate(measures.auc)),
+    ]
+    if not measures.several:
+        event = measures.classes[0]
+        lines.append(("Mean risk", f"{event.expected:.1%}, and {event.observed.value:.1%} had the event"))
+    if measures.slope is not None:
+        lines.append(("Calibration", f"slope {measures.slope:.2f} (1 is ideal; less is too extreme)"))
+    return Summary(lines)
 
 
-def show_comparison(comparison: "Comparison") -> None:
+def of_comparison(comparison: "Comparison") -> Summary:
     """Each classifier's cross-validated AUC, the highest first."""
-    show_pairs(("Classifier", "AUC"), *((entry.name, _estimate(entry.auc)) for entry in comparison.entries))
+    from medrl.report.compare.words import CLASSIFIERS
+
+    entries = ((CLASSIFIERS[entry.name].title, _estimate(entry.auc)) for entry in comparison.entries)
+    return Summary([("Classifier", "Cross-validated AUC"), *entries])
 
 
-def show_report(folder: Path, n_concerns: int = 0) -> None:
-    """Where to read on."""
-    print(f"\nOpen {folder / 'report.html'} or {folder / 'report.pdf'}.")
+def read_on(files: Sequence[Path], n_concerns: int = 0) -> Iterator[str]:
+    """Where the report is among `files`, if one was written."""
+    if reports := [str(path) for path in files if path.stem == "report"]:
+        yield f"Open {' or '.join(reports)}."
     if n_concerns:
-        print(f"Read the {'warning' if n_concerns == 1 else f'{n_concerns} warnings'} on its first page.")
-
-
-def command(*arguments: object) -> str:
-    """A medrl command line, ready to paste."""
-    return shlex.join(["medrl", *map(str, arguments)])
+        yield f"Read the {'warning' if n_concerns == 1 else f'{n_concerns} warnings'} on its first page."
 
 
 def _outcome_lines(model: "Model") -> Iterator[Line]:
@@ -104,15 +144,21 @@ def _account_lines(account: "Account") -> Iterator[Line]:
     ]:
         yield "Left out", ", ".join(left_out)
     warnings = {
-        "gives the outcome away": [leak.variable for leak in account.leaks],
-        "being missing predicts the outcome": [found.variable for found in account.informative_missingness],
-        "values seem to be in two units": [found.variable for found in account.two_scales],
+        "gives the outcome away; exclude it if it defines or follows the outcome": [
+            leak.variable for leak in account.leaks
+        ],
+        "being missing predicts the outcome; check why it is missing": [
+            found.variable for found in account.informative_missingness
+        ],
+        "values seem to be in two units; convert them to one": [
+            found.variable for found in account.two_scales
+        ],
     }
     for warning, variables in warnings.items():
         if variables:
             yield "Warning", f"{', '.join(variables)}: {warning}"
     if account.n_repeated_ids:
-        yield "Warning", f"ids that occur more than once: {account.n_repeated_ids}"
+        yield "Warning", f"ids that occur more than once: {account.n_repeated_ids}; keep one row per patient"
 
 
 def _performance_lines(performance: "Performance", estimator: str) -> Iterator[Line]:
@@ -129,7 +175,7 @@ def _performance_lines(performance: "Performance", estimator: str) -> Iterator[L
             "Calibration",
             f"corrected slope {validation.corrected.slope:.2f} (1 is ideal; less is overfitted)",
         )
-    if validation.auc_low <= 0.5:
+    if performance.no_better_than_chance:
         yield "Warning", "the model is not shown to do better than chance"
     if any(concern.kind == "overfitted" and concern.serious for concern in of_validation(performance)):
         yield (

@@ -1,0 +1,73 @@
+"""What a notebook shows of each call, and what it says of a slip."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+import medrl
+from medrl.api.summaries import of_external, of_model
+from medrl.api.validating import ValidationResult
+from medrl.cohort.scoring import replay_cohort
+from medrl.evaluation.external import assess_externally
+
+# The risks are 1/4 at "a" and 3/4 at "b".
+DATA = pd.DataFrame(
+    {
+        "id": [f"secret{i}" for i in range(40)],
+        "x": ["a"] * 20 + ["b"] * 20,
+        "y": [0, 0, 0, 1] * 5 + [1, 1, 1, 0] * 5,
+    }
+)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return medrl.fit(DATA, outcome="y", id_column="id", bootstrap=20)
+
+
+def test_validation_sets_the_mean_risk_against_the_events(model):
+    table = medrl.read_table(DATA.assign(y=[0, 0, 0, 1] * 5 + [1, 1, 0, 0] * 5))
+    assessment = assess_externally(replay_cohort(table, model.schema, model.study), model)
+    lines = dict(of_external(assessment).lines)
+    assert lines["Mean risk"] == "50.0%, and 37.5% had the event"
+    # The log odds are log 3 apart, where the model has them 2 log 3 apart.
+    assert lines["Calibration"].startswith("slope 0.50")
+    result = ValidationResult(assessment, None, ())
+    assert "37.5%" in repr(result) and "37.5%" in result._repr_html_()
+    assert "array" not in repr(result)
+
+
+def test_a_label_stays_text_in_a_summary(model):
+    summary = of_model(replace(model, study=model.study.model_copy(update={"name": "<b>\x1b[2J"})))
+    assert "&lt;b&gt;" in summary.html()
+    assert "<b> [2J" in str(summary)
+
+
+def test_a_model_shows_its_corrected_auc(model):
+    assert f"AUC {model.performance.corrected.auc:.3f}" in model._repr_html_()
+
+
+def test_tables_and_patients_show_no_cell(model):
+    table = medrl.read_table(DATA)
+    assert repr(table) == "Table of 40 rows from DataFrame, with the columns 'id', 'x', 'y'."
+    assert "secret" not in repr((table.columns, medrl.predict(model, table).patients))
+
+
+@pytest.mark.parametrize(
+    ("slip", "remedy"),
+    [
+        (lambda model: medrl.predict(DATA, model), "The first argument is a Model"),
+        (lambda model: medrl.fit("study.toml", DATA), "not a DataFrame"),
+        (lambda model: medrl.fit(DATA, outcome="y", id="id"), "Choose from .*id_column"),
+        (lambda model: medrl.predict(model, DATA, out="risks.xlsx"), "End the name in .csv"),
+        (lambda model: medrl.validate(model, DATA.drop(columns="y"), out="out"), "Rename its column"),
+        (lambda model: model.using(prevalence=10), "0.1 for 10%"),
+        (lambda model: medrl.predict(model, DATA).plot("secret3"), "from 0 to 39, not an id"),
+        (lambda model: medrl.predict(model, DATA.drop(columns="x")), "the name and the unit"),
+    ],
+)
+def test_a_slip_is_answered_with_its_remedy(model, slip, remedy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(medrl.MedrlError, match=remedy):
+        slip(model)
