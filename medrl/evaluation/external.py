@@ -9,6 +9,7 @@ import numpy as np
 from medrl.arrays import Booleans
 from medrl.cohort.cohort import Cohort
 from medrl.cohort.schema import Variable
+from medrl.cohort.table import Source
 from medrl.errors import InputError
 from medrl.evaluation import concerns
 from medrl.evaluation.characteristics import Characteristic, characteristics
@@ -90,7 +91,7 @@ def assess_externally(cohort: Cohort, model: Model) -> ExternalAssessment:
     cutoffs = _assess_cutoffs(cohort, model, explanation)
     columns = [column for column in cohort.study.subgroups if _varies(cohort, column)]
     found = chain(
-        _already_seen(cohort, model, class_counts),
+        _already_seen(cohort.account.source, model),
         concerns.of_discrimination(measures.auc),
         concerns.of_transport(measures, class_counts, outcome.classes, model.performance),
         concerns.of_comparators(comparators),
@@ -113,12 +114,14 @@ def assess_externally(cohort: Cohort, model: Model) -> ExternalAssessment:
     )
 
 
-def _already_seen(cohort: Cohort, model: Model, class_counts: tuple[int, ...]) -> Iterator[Concern]:
-    """Another sheet of the training workbook is another cohort. A recalibration keeps no checksum."""
-    source, training = cohort.account.source, model.account.source
-    if (source.sha256, source.sheet) == (training.sha256, training.sheet):
+def _already_seen(source: Source, model: Model) -> Iterator[Concern]:
+    def is_same(other: Source) -> bool:
+        # Another sheet of the same workbook is another cohort.
+        return (source.sha256, source.sheet) == (other.sha256, other.sheet)
+
+    if is_same(model.account.source):
         yield Concern("same-data", True)
-    elif any((one.source, one.class_counts) == (source.name, class_counts) for one in model.recalibrations):
+    elif any(is_same(recalibration.source) for recalibration in model.recalibrations):
         yield Concern("recalibration-data", True)
 
 

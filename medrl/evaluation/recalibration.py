@@ -38,7 +38,7 @@ def recalibrate(cohort: Cohort, model: Model, method: RecalibrationMethod) -> Mo
         Recalibration(
             intercept=tuple(intercept.tolist()),
             slope=slope,
-            source=cohort.account.source.name,
+            source=cohort.account.source,
             class_counts=tuple(counts.tolist()),
         )
     )

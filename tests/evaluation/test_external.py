@@ -140,6 +140,15 @@ def test_the_cohort_of_a_recalibration_does_not_validate_it(developed):
     assert assessment.cutoffs.counted == validate(developed, second).cutoffs.counted
 
 
+def test_a_recalibration_file_is_known_by_its_content_and_not_by_its_name(developed, tmp_path):
+    frame, first, renamed = draw(400, seed=3), tmp_path / "first.csv", tmp_path / "renamed.csv"
+    frame.to_csv(first, index=False)
+    model = recalibrate(developed.replay(first), developed.model, "slope")
+    assert "recalibration-data" in kinds(validate(developed, first.rename(renamed), model))
+    draw(400, seed=4).assign(y=frame.y).to_csv(first, index=False)
+    assert "recalibration-data" not in kinds(validate(developed, first, model))
+
+
 def test_cutoffs_are_held_to_the_targets_that_they_were_chosen_for(developed):
     model = fitted(draw(2000), bootstrap=0, cutoffs={"sensitivity": 0.7}).model
     assessment = validate(developed, draw(2000, seed=1), model)

@@ -40,7 +40,7 @@ def summarise(model: Model, renderer: Renderer) -> ModelSummary:
             for level in separating
         ),
         aliased=tuple(variables[variable].label for variable in sorted(fit.aliased_variables)),
-        recalibrated_on=model.recalibrations[-1].source if model.recalibrations else None,
+        recalibrated_on=model.recalibrations[-1].source.name if model.recalibrations else None,
         performance=model.performance,
         cutoffs=model.cutoffs,
         min_patients=_MIN_PATIENTS,

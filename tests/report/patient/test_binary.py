@@ -210,7 +210,8 @@ def test_the_footer_names_the_estimator_and_a_recalibration(model_t):
     assert "Firth’s penalised likelihood" in footer
     assert "because of exposed (yes)" in footer
     assert "ridge" in Pages(fitted(T, outcome="event", ridge=True), T)[0]["footer"]
-    shift = Recalibration(intercept=(-math.log(4),), slope=1, source="new.csv", class_counts=(30, 10))
+    source = model_t.account.source.model_copy(update={"name": "new.csv"})
+    shift = Recalibration(intercept=(-math.log(4),), slope=1, source=source, class_counts=(30, 10))
     page = Pages(model_t.recalibrated(shift), T)[0]
     assert "recalibrated on new.csv" in page["footer"]
     assert page["risk"].startswith("50%")
