@@ -29,6 +29,13 @@ class Ownership:
         relative = PurePosixPath(name)
         if relative.is_absolute() or ".." in relative.parts or not relative.parts:
             raise OutputError(f"{name!r} does not name a file inside {self._folder}.")
+        try:
+            os.fsencode(name)
+        except UnicodeEncodeError as error:
+            raise OutputError(
+                f"File names in this locale's encoding, {error.encoding}, cannot spell {name!r}. "
+                "Set the environment variable PYTHONUTF8=1, and run again."
+            ) from error
         return self._folder / name
 
     def check(self, name: str) -> None:

@@ -263,3 +263,12 @@ def test_a_recipe_is_known_only_while_the_file_is_intact(tmp_path):
     (tmp_path / "c").unlink()
     with open_folder(tmp_path, command="patients") as folder:
         assert folder.recipes() == {"a": "for a"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere file names do not depend on the locale.")
+def test_a_name_that_the_locale_cannot_spell_is_refused_with_a_remedy(tmp_path):
+    code = r"from medrl.output.files import *; write_files('out', {'a': b'', '\u60a3': b''}, command='site')"
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True)
+    assert b"OutputError" in done.stderr and b"PYTHONUTF8=1" in done.stderr.splitlines()[-1]
+    assert not list(tmp_path.iterdir())
