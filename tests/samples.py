@@ -1,6 +1,7 @@
 """Synthetic samples, and the slow, obvious forms that fast paths are checked against."""
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from medrl.model.sample import Sample
 
@@ -43,3 +44,10 @@ def draw_independent(rng, n, prior, distributions):
     return Sample(
         np.column_stack(columns), tuple(len(table[0]) for table in distributions), outcome, len(prior)
     )
+
+
+def scikit_learn_regression(strength, **options):
+    """With a ridge of `strength`, which scikit-learn takes as `alpha` from 1.10 and as 1 / `C` before."""
+    if "alpha" in LogisticRegression().get_params():
+        return LogisticRegression(alpha=strength, **options)
+    return LogisticRegression(C=1 / strength if strength else np.inf, **options)

@@ -22,6 +22,7 @@ from medrl.evaluation.comparison import compare_classifiers
 from medrl.evaluation.contenders import Fold, contenders
 from medrl.evaluation.estimates import Estimate
 from medrl.evaluation.resampling import stratified_folds
+from tests.samples import scikit_learn_regression
 
 
 def cohort_of(frame, **options):
@@ -63,7 +64,7 @@ def test_classifiers_on_levels_equal_scikit_learn_pipelines(n_classes):
     entries = by_name(compare_classifiers(cohort_of(frame), n_folds=3, n_repeats=2))
     X, y = np.column_stack([frame["a"], frame["grade"].factorize()[0]]), frame["y"].to_numpy()
     folds = stratified_folds(y, 3, 2, seed=0)
-    regression = make_pipeline(OneHotEncoder(drop="first"), LogisticRegression(C=np.inf, tol=1e-10))
+    regression = make_pipeline(OneHotEncoder(drop="first"), scikit_learn_regression(0, tol=1e-10))
     assert_measures_equal_scikit_learn(entries["sufficient"], regression, X, y, folds)
     assert_measures_equal_scikit_learn(entries["histogram-naive-bayes"], CategoricalNB(), X, y, folds)
     assert entries["sufficient"].estimators == {"maximum likelihood": 6}

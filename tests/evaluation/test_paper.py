@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import kstest, norm
-from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import CategoricalNB
 
 from medrl.errors import InputError
 from medrl.evaluation.experiments import draw_circles, draw_gm, grid_cells, run_experiment, run_trial
 from medrl.evaluation.paper import reproduce_paper
+from tests.samples import scikit_learn_regression
 
 
 @pytest.fixture(scope="module", params=[0, 7])
@@ -32,7 +32,7 @@ def test_a_trial_bins_by_the_training_set_and_scores_the_test_set():
     assert_allclose(trial.edges, np.linspace(trial.points.min(axis=0), trial.points.max(axis=0), 11).T)
     for method, peer in (
         ("naive-bayes", CategoricalNB()),
-        ("plain", LogisticRegression(C=np.inf, tol=1e-10)),
+        ("plain", scikit_learn_regression(0, tol=1e-10)),
     ):
         peer.fit(trial.training.codes, trial.training.outcome)
         assert trial.accuracy(method) == peer.score(trial.test.codes, trial.test.outcome)

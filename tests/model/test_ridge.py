@@ -1,20 +1,19 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LogisticRegression
 
 from medrl.model.likelihood import probabilities
 from medrl.model.regression import fit_regression, refit
 from medrl.model.ridge import STRENGTHS
-from tests.samples import simulate
+from tests.samples import scikit_learn_regression, simulate
 
 
-@pytest.mark.parametrize(("n_classes", "inverse_strength"), [(2, 1 / 3), (4, 1 / 6)])
-def test_equals_scikit_learn_on_the_full_one_hot_encoding(n_classes, inverse_strength):
+@pytest.mark.parametrize(("n_classes", "strength"), [(2, 3), (4, 6)])
+def test_equals_scikit_learn_on_the_full_one_hot_encoding(n_classes, strength):
     """With every level kept and a free intercept, a plain ridge centres each variable by itself."""
     sample = simulate(120, (3, 2, 5), n_classes)
     X = np.hstack([np.eye(size)[sample.codes[:, j]] for j, size in enumerate(sample.n_levels)])
-    peer = LogisticRegression(C=inverse_strength, solver="newton-cg", tol=1e-10).fit(X, sample.outcome)
+    peer = scikit_learn_regression(strength, solver="newton-cg", tol=1e-10).fit(X, sample.outcome)
     fit = fit_regression(sample, ridge=3.0)
     assert_allclose(probabilities(fit.log_odds(sample.codes)).T, peer.predict_proba(X), atol=1e-7)
 
