@@ -15,7 +15,8 @@ from sklearn.covariance import oas, shrunk_covariance
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from medrl.arrays import Floats
-from medrl.classifiers.kernels import kernel_sums, positive, scott_bandwidth
+from medrl.classifiers.kernels import kernel_sums, scott_bandwidth
+from medrl.classifiers.parameters import positive
 from medrl.classifiers.scaling import Scaling
 from medrl.errors import InputError
 

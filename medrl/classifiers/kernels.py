@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from medrl.arrays import Floats
-from medrl.errors import InputError
 
 # A block of this many pairs stays in the processor's cache between its passes.
 _PAIRS_PER_BLOCK = 2**16
@@ -62,10 +61,3 @@ def exponentiate(exponents: Floats) -> Floats:
 def scott_bandwidth(n_points: int, n_variables: int) -> float:
     """Scott's rule, in standard deviations."""
     return float(n_points ** (-1 / (n_variables + 4)))
-
-
-def positive(name: str, value: float) -> float:
-    """`value`, once it is known to be a usable bandwidth, count or penalty."""
-    if not 0 < value < np.inf:
-        raise InputError(f"{name} must be a positive number, not {value}.")
-    return value

@@ -17,7 +17,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from medrl.arrays import Floats, Integers
 from medrl.classifiers.bayes import GenerativeClassifier
-from medrl.classifiers.kernels import kernel_sums, positive
+from medrl.classifiers.kernels import kernel_sums
+from medrl.classifiers.parameters import positive
 from medrl.errors import InputError
 
 # Column-major, since the work goes variable by variable.

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from medrl.arrays import Floats
 from medrl.classifiers.decision import DecisionMixin
-from medrl.classifiers.kernels import positive
+from medrl.classifiers.parameters import positive
 from medrl.classifiers.scaling import Scaling
 
 
@@ -40,9 +40,10 @@ class PlainLogisticRegression(DecisionMixin, BaseEstimator):  # type: ignore[mis
         values, labels = validate_data(self, X, y, dtype=np.float64)
         outcome = self._learn_classes(labels)
         self.scaling_ = Scaling.of(values)
-        self.regression_ = LogisticRegression(
-            C=1 / positive("ridge", self.ridge), solver="newton-cholesky", tol=1e-7, max_iter=200
-        ).fit(self.scaling_.apply(values), outcome)
+        # scikit-learn 1.10 renames the penalty's parameter. Weighting the patients works in every version.
+        weights = np.full(len(outcome), 1 / positive("ridge", self.ridge))
+        self.regression_ = LogisticRegression(solver="newton-cholesky", tol=1e-7, max_iter=200)
+        self.regression_.fit(self.scaling_.apply(values), outcome, sample_weight=weights)
         self.coef_ = self.regression_.coef_ / self.scaling_.unit
         self.intercept_ = self.regression_.intercept_ - self.coef_ @ self.scaling_.centre
         return self

@@ -13,7 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from medrl.arrays import Floats
 from medrl.classifiers.decision import DecisionMixin
-from medrl.classifiers.kernels import exponent_blocks, exponentiate, kernel_sums, positive, scott_bandwidth
+from medrl.classifiers.kernels import exponent_blocks, exponentiate, kernel_sums, scott_bandwidth
+from medrl.classifiers.parameters import positive
 from medrl.classifiers.scaling import Scaling
 
 # Multiples of Scott's bandwidth among which leave-one-out chooses.

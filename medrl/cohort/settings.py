@@ -1,12 +1,13 @@
 """The sections of a study file that steer the analysis: [analysis], [cutoffs] and [comparators]."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import ConfigDict, Field, StrictBool, field_validator, model_validator
 
 from medrl.cohort.stored import Stored
 
 Convention = Literal["cohort", "controls", "centred", "reference"]
+CONVENTIONS: tuple[Convention, ...] = get_args(Convention)
 Probability = Annotated[float, Field(gt=0, lt=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Cells = Annotated[tuple[str, ...], Field(min_length=1)]

@@ -20,7 +20,7 @@ class Quartiles:
 
 
 @dataclass(frozen=True)
-class Summary:
+class GroupSummary:
     """One variable in one group of patients."""
 
     n: int
@@ -50,8 +50,8 @@ class Characteristic:
     """One block of the characteristics table."""
 
     variable: Variable
-    overall: Summary
-    by_class: tuple[Summary, ...]
+    overall: GroupSummary
+    by_class: tuple[GroupSummary, ...]
 
 
 def characteristics(cohort: Cohort) -> tuple[Characteristic, ...]:
@@ -67,10 +67,10 @@ def characteristics(cohort: Cohort) -> tuple[Characteristic, ...]:
     return tuple(table)
 
 
-def _summarise(variable: Variable, codes: Integers, values: Floats, group: Booleans) -> Summary:
+def _summarise(variable: Variable, codes: Integers, values: Floats, group: Booleans) -> GroupSummary:
     counts = np.bincount(codes[group & (codes >= 0)], minlength=len(variable.levels))
     known = values[group & ~np.isnan(values)]
-    return Summary(
+    return GroupSummary(
         n=int(group.sum()),
         counts=tuple(counts[: variable.missing_level].tolist()),
         quartiles=Quartiles(*np.quantile(known, [0.25, 0.5, 0.75]).tolist()) if len(known) else None,

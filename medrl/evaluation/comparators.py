@@ -22,17 +22,15 @@ from medrl.evaluation.discrimination import (
 )
 from medrl.evaluation.existing_scores import ExistingScore, existing_scores
 from medrl.evaluation.internal import InternalValidation, OutOfFold
-from medrl.evaluation.measures import Predictions
 from medrl.evaluation.multiclass import expected_stage, obuchowski_concordance
-from medrl.evaluation.resampling import levels_under
-from medrl.evaluation.unbinned import skewed_variables, unbinned_values
+from medrl.evaluation.predictions import Predictions
+from medrl.evaluation.resampling import count_folds, held_out_sets, levels_under
+from medrl.evaluation.unbinned import UNBINNED_RIDGE, skewed_variables, unbinned_values
 from medrl.model.fit import Fit
 from medrl.progress import step
 
 Kind = Literal["liver score", "column", "naive bayes", "unbinned"]
 Verdict = Literal["better", "no better", "worse"]
-# On standardised values. It matters only where a cohort is too small for an unpenalised rival to be fair.
-UNBINNED_RIDGE = 1.0
 
 
 @dataclass(frozen=True)
@@ -114,7 +112,7 @@ def _compare_score(
     oriented = -values[None] if is_reversed else values[None]
     rival, cross_validated = measured(oriented), None
     if out_of_fold:
-        cross_validated = paired_test(of_model(out_of_fold.predictions), rival, out_of_fold.noise_share)
+        cross_validated = paired_test(of_model(out_of_fold.predictions), rival, out_of_fold.inflation)
     return Comparator(
         name=score.name,
         kind=score.kind,
@@ -137,7 +135,7 @@ def compare_models(cohort: Cohort, fit: Fit, validation: InternalValidation) -> 
         yield _compare_model("unbinned", partial(_unbinned, cohort, logged, ridge), validation, logged)
 
 
-Rival = Callable[[Booleans], Floats]
+_FitAndPredict = Callable[[Booleans], Floats]
 """From the training patients (n,) to every patient's probability of each class that they have, (n, k)."""
 
 
@@ -154,7 +152,7 @@ def _unbinned(cohort: Cohort, logged: tuple[int, ...], ridge: float, training: B
 
 
 def _compare_model(
-    kind: Kind, rival: Rival, validation: InternalValidation, logged: tuple[int, ...] = ()
+    kind: Kind, rival: _FitAndPredict, validation: InternalValidation, logged: tuple[int, ...] = ()
 ) -> Comparator:
     outcome, out_of_fold = validation.apparent.outcome, validation.out_of_fold
     predictions = Predictions.from_risk(rival(np.ones(len(outcome), dtype=bool)).T[:, None], outcome)
@@ -162,7 +160,7 @@ def _compare_model(
     if out_of_fold:
         predictions = _cross_validate(rival, out_of_fold.folds, outcome)
         cross_validated = paired_test(
-            out_of_fold.predictions.auc(), predictions.auc(), out_of_fold.noise_share, rival_fitted=True
+            out_of_fold.predictions.auc(), predictions.auc(), out_of_fold.inflation, rival_fitted=True
         )
     return Comparator(
         name=kind,
@@ -177,12 +175,10 @@ def _compare_model(
     )
 
 
-def _cross_validate(rival: Rival, folds: Integers, outcome: Integers) -> Predictions:
-    n_folds = int(folds.max()) + 1
+def _cross_validate(rival: _FitAndPredict, folds: Integers, outcome: Integers) -> Predictions:
     risk = np.zeros((int(outcome.max()) + 1, *folds.shape))
-    with step("Cross-validating a comparator", len(folds) * n_folds) as advance:
-        for repeat, fold in np.ndindex(len(folds), n_folds):
-            held_out = folds[repeat] == fold
+    with step("Cross-validating a comparator", count_folds(folds)) as advance:
+        for repeat, held_out in held_out_sets(folds):
             # A class of one patient is absent from that patient's training fold.
             classes = np.unique(outcome[~held_out])
             found = rival(~held_out)[held_out].T if len(classes) > 1 else 1.0

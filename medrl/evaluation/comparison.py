@@ -10,13 +10,12 @@ from medrl.cohort.cohort import Cohort
 from medrl.cohort.text import quoted
 from medrl.errors import InputError
 from medrl.evaluation.calibration import CalibrationCurve
+from medrl.evaluation.classifier_scores import Scores
 from medrl.evaluation.concerns import MIN_AUC_GAP
-from medrl.evaluation.contenders import MOST_KERNELS, Name, contenders
-from medrl.evaluation.discrimination import Concordance, RocCurve, paired_test
+from medrl.evaluation.contenders import MOST_KERNELS, Name, Run, contenders, cross_validate
+from medrl.evaluation.discrimination import Concordance, RocCurve, paired_test, refit_inflation
 from medrl.evaluation.estimates import Estimate, logit_wald, two_sided_p
-from medrl.evaluation.internal import noise_share, useful_repeats
-from medrl.evaluation.out_of_fold import Run, Scores, cross_validate
-from medrl.evaluation.resampling import stratified_folds
+from medrl.evaluation.resampling import stratified_folds, useful_repeats
 from medrl.evaluation.unbinned import skewed_variables
 from medrl.model.performance import beats_chance
 
@@ -186,8 +185,7 @@ def _entry(run: Run, runs: list[Run]) -> Entry:
 
 
 def _inflation(run: Run) -> float:
-    """The share added to DeLong's variance, as each patient also trains the models that score the others."""
-    return noise_share(run.apparent.auc.value, run.out_of_fold.auc.value)
+    return refit_inflation(run.apparent.auc.value, run.out_of_fold.auc.value)
 
 
 def _bonferroni(p_value: float | None, n_tests: int) -> float | None:

@@ -1,6 +1,7 @@
-"""The classifiers that `medrl compare` sets side by side, and what each sees of a training fold."""
+"""The classifiers that `medrl compare` sets side by side, each trained on the same folds."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal
@@ -16,11 +17,12 @@ from medrl.classifiers.plain import PlainLogisticRegression
 from medrl.classifiers.regression import ParzenRegressor, RegressionClassifier
 from medrl.classifiers.scaling import Scaling
 from medrl.cohort.cohort import Binned, Cohort
-from medrl.evaluation.comparators import UNBINNED_RIDGE
-from medrl.evaluation.resampling import Learner, levels_under
-from medrl.evaluation.unbinned import unbinned_values
+from medrl.evaluation.classifier_scores import Scores
+from medrl.evaluation.resampling import Learner, count_folds, held_out_sets, levels_under
+from medrl.evaluation.unbinned import UNBINNED_RIDGE, unbinned_values
 from medrl.model.model import sample_of
 from medrl.model.regression import fit_regression
+from medrl.progress import step
 
 MOST_KERNELS = 10_000
 """Parzen methods visit every pair of patients, so in a larger training fold they learn from a sample."""
@@ -135,3 +137,44 @@ def _on_numbers(name: Name, classifier: BaseEstimator, *, parzen: bool = False) 
 
 def _scored(classifier: BaseEstimator, fold: Fold, X: Floats | Integers, rows: Booleans | Integers) -> Scored:
     return Scored(classifier.fit(X[rows], fold.cohort.outcome[rows]).predict_scores(X[fold.scored]).T)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One classifier, trained in every fold and once on all patients."""
+
+    contender: Contender
+    out_of_fold: Scores
+    apparent: Scores
+    estimators: Counter[str]
+    """Folds by the estimator that they used. Empty but for the sufficient regression."""
+
+
+def cross_validate(
+    cohort: Cohort, contenders: Sequence[Contender], folds: Integers, logged: tuple[int, ...]
+) -> list[Run]:
+    """Train every classifier on the same `folds` (repeats, n)."""
+    outcome = cohort.outcome
+    outputs = np.empty((len(contenders), len(cohort.schema.outcome.classes), *folds.shape))
+    estimators: list[Counter[str]] = [Counter() for _ in contenders]
+    with step("Comparing classifiers", count_folds(folds) + 1) as advance:
+        for repeat, held_out in held_out_sets(folds):
+            fold = Fold(cohort, logged, ~held_out, held_out)
+            for contender, kept, used in zip(contenders, outputs, estimators, strict=True):
+                scored = contender.score(fold)
+                kept[:, repeat, held_out] = scored.scores
+                used.update([scored.estimator] if scored.estimator else [])
+            advance(1)
+        everyone = np.ones(len(outcome), dtype=bool)
+        whole = Fold(cohort, logged, everyone, everyone)
+        apparent = [contender.score(whole).scores[:, None] for contender in contenders]
+        advance(1)
+    return [
+        Run(
+            contender,
+            Scores(kept, outcome, contender.gives_probabilities),
+            Scores(own, outcome, contender.gives_probabilities),
+            used,
+        )
+        for contender, kept, own, used in zip(contenders, outputs, apparent, estimators, strict=True)
+    ]

@@ -96,6 +96,23 @@ def weighted_sum(parts: Sequence[Concordance], weights: Sequence[float], constan
     return Concordance(value, influence, max(part.n_smaller for part in parts))
 
 
+def mean_concordance(parts: Sequence[Concordance]) -> Concordance:
+    """The mean of parts measured on the same patients."""
+    return weighted_sum(parts, [1 / len(parts)] * len(parts))
+
+
+def refit_inflation(apparent_auc: float, cross_validated_auc: float) -> float:
+    """The share of the apparent AUC above 0.5 that cross-validation takes away, from 0 to 1.
+
+    Each patient also trains the models that score the others, which DeLong's variance ignores. For a linear
+    score on weak variables, the variance of a cross-validated AUC is DeLong's times one plus this share.
+    """
+    if cross_validated_auc <= 0.5:
+        return 1.0
+    lost = apparent_auc - cross_validated_auc
+    return lost / (apparent_auc - 0.5) if lost > 0 else 0.0
+
+
 def paired_test(
     model: Concordance, rival: Concordance, inflation: float = 0, *, rival_fitted: bool = False
 ) -> PairedTest:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from scipy.special import expit, logit, ndtr
 
+from medrl.arrays import Floats
 from medrl.model.fit import Z_95
 
 
@@ -31,6 +32,11 @@ def wald(value: float, variance: float) -> Estimate:
     """The symmetric normal interval."""
     margin = Z_95 * math.sqrt(variance)
     return Estimate(float(value), float(value - margin), float(value + margin))
+
+
+def mean_loss(losses: Floats) -> Estimate:
+    """The mean of `losses` (rows, n). Rows reuse the same patients, so the interval is that of one row."""
+    return wald(losses.mean(), losses.var(axis=1, ddof=1).mean() / losses.shape[1])
 
 
 def logit_wald(value: float, variance: float) -> Estimate:

@@ -16,7 +16,8 @@ from medrl.evaluation.characteristics import Characteristic, characteristics
 from medrl.evaluation.comparators import Comparator, Skipped, compare_scores
 from medrl.evaluation.concerns import Concern
 from medrl.evaluation.cutoffs import CutoffAssessment, count_zones, zone_table
-from medrl.evaluation.measures import Measures, Predictions, measure
+from medrl.evaluation.measures import Measures, measure
+from medrl.evaluation.predictions import Predictions
 from medrl.evaluation.subgroups import Subgroup, subgroups
 from medrl.model.explanation import Explanation
 from medrl.model.model import Model

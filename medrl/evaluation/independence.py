@@ -34,8 +34,6 @@ class Independence:
 
     pairs: tuple[Dependence, ...]
     """Strongest first."""
-    cramers_v: Floats
-    """(n_classes, d, d), symmetric, NaN on the diagonal."""
 
     @property
     def dependent(self) -> tuple[Dependence, ...]:
@@ -52,23 +50,21 @@ class _Association:
 def check_independence(codes: Integers, n_levels: Sequence[int], outcome: Integers) -> Independence:
     """Measure every pair of the columns of `codes` (n, d) within each class."""
     class_sizes = np.bincount(outcome)
-    matrix = np.full((len(class_sizes), len(n_levels), len(n_levels)), np.nan)
     indices = list(combinations(range(len(n_levels)), 2))
-    p_values = np.empty(len(indices))
+    cramers_v, p_values = np.empty((len(class_sizes), len(indices))), np.empty(len(indices))
     with step("Checking independence", len(indices)) as advance:
         for position, (j, k) in enumerate(indices):
             shape = (len(class_sizes), n_levels[j], n_levels[k])
             cells = np.ravel_multi_index((outcome, codes[:, j], codes[:, k]), shape)
             association = _association(np.bincount(cells, minlength=int(np.prod(shape))).reshape(shape))
-            matrix[:, j, k] = matrix[:, k, j] = association.cramers_v
-            p_values[position] = association.p_value
+            cramers_v[:, position], p_values[position] = association.cramers_v, association.p_value
             advance(1)
-    pooled = np.sqrt(np.average(matrix**2, axis=0, weights=class_sizes))
-    pairs = [
-        Dependence(j, k, tuple(matrix[:, j, k].tolist()), float(pooled[j, k]), p_value)
-        for (j, k), p_value in zip(indices, _holm(p_values).tolist(), strict=True)
-    ]
-    return Independence(tuple(sorted(pairs, key=lambda pair: -pair.pooled)), matrix)
+    pooled, adjusted = np.sqrt(np.average(cramers_v**2, axis=0, weights=class_sizes)), _holm(p_values)
+    pairs = (
+        Dependence(j, k, tuple(cramers_v[:, place].tolist()), float(pooled[place]), float(adjusted[place]))
+        for place, (j, k) in enumerate(indices)
+    )
+    return Independence(tuple(sorted(pairs, key=lambda pair: -pair.pooled)))
 
 
 def _association(tables: Integers) -> _Association:

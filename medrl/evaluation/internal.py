@@ -10,20 +10,25 @@ from medrl.arrays import Floats, Integers
 from medrl.cohort.cohort import Cohort
 from medrl.errors import FitError
 from medrl.evaluation.cutoffs import CutoffRule, Thresholds, count_zones
+from medrl.evaluation.discrimination import refit_inflation
 from medrl.evaluation.estimates import logit_wald
-from medrl.evaluation.measures import Predictions
+from medrl.evaluation.predictions import Predictions
 from medrl.evaluation.ranking import TIE
-from medrl.evaluation.resampling import Learner, Relearnt, batch_size, bootstrap_weights, stratified_folds
+from medrl.evaluation.resampling import (
+    Learner,
+    Relearnt,
+    batch_size,
+    bootstrap_weights,
+    stratified_folds,
+    useful_repeats,
+)
 from medrl.evaluation.scoreboard import SLOPE, Scoreboard, mean_metrics
 from medrl.evaluation.stability import Stability, StabilityRecorder
 from medrl.model.model import Model
-from medrl.model.performance import Method, Performance, Resampled, Validation, beats_chance
+from medrl.model.performance import Performance, Resampled, Validation, ValidationMethod, beats_chance
 from medrl.progress import step
 
 N_FOLDS = 10
-MAX_REPEATS = 10
-# Beyond this many out-of-fold predictions, another repeat changes nothing that is printed.
-ENOUGH_PREDICTIONS = 30_000
 # Training on nine tenths of the patients costs a little AUC, so a smaller gap is no sign of trouble.
 DISAGREEMENT = 0.03
 
@@ -35,7 +40,8 @@ class OutOfFold:
     predictions: Predictions
     folds: Integers
     """(repeats, n)."""
-    noise_share: float
+    inflation: float
+    """The share by which refitting adds to the variance of their AUC."""
 
 
 @dataclass(frozen=True)
@@ -87,33 +93,16 @@ def validate_internally(cohort: Cohort, model: Model) -> InternalValidation:
     )
 
 
-def useful_repeats(n_patients: int) -> int:
-    """How many times to repeat a cross-validation."""
-    return int(np.clip(ENOUGH_PREDICTIONS // n_patients, 1, MAX_REPEATS))
-
-
-def noise_share(apparent_auc: float, cross_validated_auc: float) -> float:
-    """The share of the apparent AUC above 0.5 that cross-validation takes away, from 0 to 1.
-
-    Each patient also trains the models that score the others, which DeLong's variance ignores. For a linear
-    score on weak variables, the variance of a cross-validated AUC is DeLong's times one plus this share.
-    """
-    if cross_validated_auc <= 0.5:
-        return 1.0
-    lost = apparent_auc - cross_validated_auc
-    return lost / (apparent_auc - 0.5) if lost > 0 else 0.0
-
-
 def _reconcile(bootstrap: Resampled, crossed: Resampled, out_of_fold: OutOfFold) -> Validation:
     """Cross-validation leads if the two AUCs are far apart, or if only the bootstrap's beats chance."""
     measured = out_of_fold.predictions.auc()
     first, second = (
-        measured.interval(result.metrics.auc, out_of_fold.noise_share, logit_wald)
+        measured.interval(result.metrics.auc, out_of_fold.inflation, logit_wald)
         for result in (bootstrap, crossed)
     )
     only_bootstrap = beats_chance(first.low) and not beats_chance(second.low)
     disagree = abs(first.value - second.value) > DISAGREEMENT or only_bootstrap
-    leading: Method = "cross-validation" if disagree else "bootstrap"
+    leading: ValidationMethod = "cross-validation" if disagree else "bootstrap"
     auc = second if disagree else first
     return Validation(
         bootstrap=bootstrap,
@@ -201,8 +190,8 @@ class _Validator:
                 advance(len(fold))
         board = self._scoreboard(log_odds)
         summary = _summarise(board.table, estimators, n_folds * n_repeats)
-        share = noise_share(mean_metrics(self._apparent.table).auc, summary.metrics.auc)
-        out_of_fold = OutOfFold(board.predictions, folds, share)
+        inflation = refit_inflation(mean_metrics(self._apparent.table).auc, summary.metrics.auc)
+        out_of_fold = OutOfFold(board.predictions, folds, inflation)
         return _CrossValidation(summary, self._in_own_zones(zones) if self._binary else None, out_of_fold)
 
     def _scoreboard(self, log_odds: Floats) -> Scoreboard:

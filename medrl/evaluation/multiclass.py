@@ -11,6 +11,7 @@ import numpy as np
 from medrl.arrays import Floats, Integers
 from medrl.evaluation.discrimination import Concordance, concordance, weighted_sum
 from medrl.evaluation.estimates import Estimate, wilson
+from medrl.evaluation.predictions import log_risks
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def summarise_classes(risk: Floats, outcome: Integers, *, ordered: bool) -> Clas
     n_classes, n_rows, n = risk.shape
     cells = outcome.astype(np.intp) * n_classes + risk.argmax(axis=0)
     confusion = np.bincount(cells.ravel(), minlength=n_classes**2).reshape(n_classes, -1) / n_rows
-    log_risk = np.log(np.maximum(risk, np.finfo(float).tiny))
+    log_risk = log_risks(risk)
     pairs = tuple(
         ClassPair(j, k, concordance(log_risk[k] - log_risk[j], outcome == j, outcome == k).estimate)
         for j, k in combinations(np.unique(outcome).tolist(), 2)

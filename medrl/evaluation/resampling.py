@@ -7,7 +7,7 @@ import numpy as np
 
 from medrl.arrays import Booleans, Floats, Integers
 from medrl.cohort.cohort import Binned, Cohort
-from medrl.evaluation.measures import Predictions
+from medrl.evaluation.predictions import Predictions
 from medrl.model.fit import Estimator, Fit
 from medrl.model.regression import Refits, refit
 from medrl.model.sample import Sample
@@ -15,6 +15,9 @@ from medrl.model.sample import Sample
 # Enough rows to spread Python's overhead, and few enough to keep memory level and progress visible.
 _BATCH_NUMBERS = 2**18
 _MAX_BATCH = 100
+MAX_REPEATS = 10
+# Beyond this many out-of-fold predictions, another repeat changes nothing that is printed.
+ENOUGH_PREDICTIONS = 30_000
 
 
 def batch_size(cohort: Cohort) -> int:
@@ -39,6 +42,11 @@ def bootstrap_weights(outcome: Integers, n_resamples: int, seed: int, size: int)
         yield np.bincount(drawn.ravel(), minlength=drawn.size).reshape(n_rows, n).astype(float)
 
 
+def useful_repeats(n_patients: int) -> int:
+    """How many times to repeat a cross-validation."""
+    return int(np.clip(ENOUGH_PREDICTIONS // n_patients, 1, MAX_REPEATS))
+
+
 def stratified_folds(outcome: Integers, n_folds: int, n_repeats: int, seed: int) -> Integers:
     """Each patient's fold in each repeat, (n_repeats, n). Every class is spread evenly over the folds."""
     rng, n = np.random.default_rng([seed, n_folds]), len(outcome)
@@ -46,6 +54,17 @@ def stratified_folds(outcome: Integers, n_folds: int, n_repeats: int, seed: int)
     for repeat in folds:
         repeat[np.lexsort((rng.random(n), outcome))] = np.arange(n) % n_folds
     return folds
+
+
+def held_out_sets(folds: Integers) -> Iterator[tuple[int, Booleans]]:
+    """For each fold of `folds` (n_repeats, n): its repeat, and the patients (n,) that it holds."""
+    for repeat, fold in np.ndindex(len(folds), int(folds.max()) + 1):
+        yield repeat, folds[repeat] == fold
+
+
+def count_folds(folds: Integers) -> int:
+    """Over all the repeats."""
+    return len(folds) * (int(folds.max()) + 1)
 
 
 def levels_under(cohort: Cohort, weights: Floats) -> Binned:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_expit
 
-from medrl.evaluation.measures import Predictions
+from medrl.evaluation.predictions import Predictions
 from medrl.model.fit import Fit
 
 SHRINKAGE = 0.9

@@ -6,8 +6,8 @@ import numpy as np
 
 from medrl.arrays import Floats
 from medrl.evaluation.calibration import calibration_intercepts, calibration_slopes
-from medrl.evaluation.measures import Predictions
 from medrl.evaluation.multiclass import expected_stage, stage_pairs
+from medrl.evaluation.predictions import Predictions
 from medrl.evaluation.ranking import Ranking, area, rank
 from medrl.model.performance import Metrics
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from medrl.arrays import Floats, Integers
-from medrl.evaluation.measures import Predictions
+from medrl.evaluation.predictions import Predictions
 
 # The band is kept for this many patients, so that memory does not grow as patients × resamples.
 MAX_SHOWN = 1000

@@ -10,7 +10,8 @@ from medrl.cohort.cohort import Cohort
 from medrl.cohort.schema import Variable
 from medrl.evaluation.discrimination import MIN_CLASS_SIZE
 from medrl.evaluation.estimates import Estimate
-from medrl.evaluation.measures import ClassMeasures, Predictions, measure_classes
+from medrl.evaluation.measures import ClassMeasures, measure_classes
+from medrl.evaluation.predictions import Predictions
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,9 @@ import numpy as np
 from medrl.arrays import Booleans, Floats
 from medrl.cohort.cohort import Cohort
 
+# On standardised values. It matters only where a cohort is too small for an unpenalised rival to be fair.
+UNBINNED_RIDGE = 1.0
+
 
 def unbinned_values(cohort: Cohort, training: Booleans, logged: Collection[int] = ()) -> Floats:
     """A matrix (n, p) without gaps, in which nothing is learnt from patients outside `training` (n,).

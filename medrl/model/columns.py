@@ -19,20 +19,20 @@ class Coded:
     codes: Integers
 
 
-Columns = Iterator[tuple[str, Floats | Coded]]
+NamedColumns = Iterator[tuple[str, Floats | Coded]]
 
 
-def prediction_columns(explanation: Explanation) -> Columns:
+def prediction_columns(explanation: Explanation) -> NamedColumns:
     """Each column's name and content, in order."""
     fit, names, decomposition = explanation.fit, explanation.names, explanation.decomposition
     several = fit.n_classes > 2
     suffixes = [f":{name}" if several else "" for name in names.classes]
     first = np.zeros(len(explanation), dtype=np.int8)
 
-    def by_class(name: str, values: Floats) -> Columns:
+    def by_class(name: str, values: Floats) -> NamedColumns:
         return ((name + suffixes[c], values[c]) for c in range(0 if several else 1, fit.n_classes))
 
-    def by_score(name: str, values: Sequence[Floats | Coded]) -> Columns:
+    def by_score(name: str, values: Sequence[Floats | Coded]) -> NamedColumns:
         return ((name + suffix, value) for suffix, value in zip(suffixes[1:], values, strict=True))
 
     yield "status", Coded(("incomplete", "ok"), explanation.ok.astype(np.int8))

@@ -115,8 +115,7 @@ def _bars(
 ) -> "Figure":
     from matplotlib.figure import Figure
 
-    if not 0 < class_index < len(names.classes):
-        raise InputError(f"class_index is {class_index}; it must be from 1 to {len(names.classes) - 1}.")
+    score = decomposition.fit.score_of(class_index)
 
     class ShownFigure(Figure):
         """A notebook draws it without pyplot having been loaded."""
@@ -127,7 +126,7 @@ def _bars(
             return image.getvalue()
 
     def pick(tables: list[Floats]) -> Floats:
-        return np.array([tables[variable][class_index - 1, level] for variable, level in rows])
+        return np.array([tables[variable][score, level] for variable, level in rows])
 
     parts, places = decomposition.variables, -np.arange(len(rows))
     log_lr, valid_low = pick([part.log_lr for part in parts]), pick([part.valid_low for part in parts])

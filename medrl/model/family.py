@@ -41,9 +41,7 @@ class AffineFamily:
     @classmethod
     def of(cls, fit: Fit, references: tuple[int, ...], class_index: int = 1) -> "AffineFamily":
         """The family of the log odds of class `class_index` against class 0."""
-        if not 0 < class_index < fit.n_classes:
-            raise InputError(f"class_index is {class_index}; it must be from 1 to {fit.n_classes - 1}.")
-        return cls(fit.coef[class_index - 1], fit.n_levels, references, fit.null)
+        return cls(fit.coef[fit.score_of(class_index)], fit.n_levels, references, fit.null)
 
     @cached_property
     def spans(self) -> list[slice]:

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from medrl.arrays import Booleans, Floats, Integers
+from medrl.errors import InputError
 from medrl.model.aliasing import aliased_groups
 from medrl.model.encoding import Level, change_coordinates, contrasts, level_spans, look_up
 from medrl.model.separation import Separation
@@ -98,6 +99,12 @@ class Fit:
     def contrast_covariance(self) -> Floats:
         """`covariance` in the solver's coordinates."""
         return change_coordinates(self.covariance, contrasts(self.n_levels).T)
+
+    def score_of(self, class_index: int) -> int:
+        """The row of `coef` that sets a class, as a user numbers it, against class 0."""
+        if not 0 < class_index < self.n_classes:
+            raise InputError(f"class_index is {class_index}; it must be from 1 to {self.n_classes - 1}.")
+        return class_index - 1
 
     def variable_covariance(self, variable: int) -> Floats:
         """Covariance (C, m_j, C, m_j) of one variable's coefficients."""

@@ -112,10 +112,15 @@ class Model:
         )
 
     @property
+    def cohort_risk(self) -> float:
+        """The share of class 1 in `class_counts`."""
+        return _event_share(self.class_counts)
+
+    @property
     def cutoffs(self) -> Cutoffs | None:
         """The cut-offs, on the scale of the risks that `explain` gives."""
         cutoffs = self.performance and self.performance.cutoffs
-        return cutoffs.at(self.prevalence or _event_share(self.class_counts)) if cutoffs else None
+        return cutoffs.at(self.prevalence or self.cohort_risk) if cutoffs else None
 
     @cached_property
     def decomposition(self) -> Decomposition:
@@ -150,7 +155,7 @@ class Model:
         """
         performance = self.performance
         if performance and performance.cutoffs:
-            cutoffs = performance.cutoffs.at(_event_share(self.class_counts))
+            cutoffs = performance.cutoffs.at(self.cohort_risk)
             cutoffs = cutoffs.recalibrated(recalibration.intercept[0], recalibration.slope)
             cutoffs = cutoffs.model_copy(update={"prevalence": _event_share(recalibration.class_counts)})
             performance = performance.model_copy(update={"cutoffs": cutoffs})

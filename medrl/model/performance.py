@@ -12,7 +12,7 @@ from medrl.cohort.stored import Stored
 
 Zone = Literal["rule-out", "grey", "rule-in"]
 ZONES: tuple[Zone, ...] = get_args(Zone)
-Method = Literal["bootstrap", "cross-validation"]
+ValidationMethod = Literal["bootstrap", "cross-validation"]
 Proportion = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -58,13 +58,13 @@ class Validation(Stored):
     cross_validation: Resampled
     n_folds: int
     n_repeats: int
-    leading: Method
+    leading: ValidationMethod
     auc_low: Proportion
     auc_high: Proportion
     """With `auc_low`, the 95% interval of the leading AUC."""
 
     @property
-    def slope_method(self) -> Method:
+    def slope_method(self) -> ValidationMethod:
         """The leading method, unless only cross-validation has a slope."""
         only_crossed = (
             self.bootstrap.metrics.slope is None and self.cross_validation.metrics.slope is not None
@@ -78,7 +78,7 @@ class Validation(Stored):
             update={"slope": self._metrics(self.slope_method).slope}
         )
 
-    def _metrics(self, method: Method) -> Metrics:
+    def _metrics(self, method: ValidationMethod) -> Metrics:
         return (self.bootstrap if method == "bootstrap" else self.cross_validation).metrics
 
 

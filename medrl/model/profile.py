@@ -10,7 +10,7 @@ from medrl.model.fit import Z_95, Fit
 from medrl.model.likelihood import Likelihood
 from medrl.model.newton import Point, Solution, maximise
 from medrl.model.sample import Sample
-from medrl.model.solver import Problem
+from medrl.model.solver import Weightings
 from medrl.model.threads import blas_threads_for
 
 _MAX_ROUNDS = 40
@@ -18,7 +18,7 @@ _MAX_ROUNDS = 40
 
 def profile_bounds(sample: Sample, fit: Fit, contrasts: Floats) -> Floats:
     """Lower and upper 95% bounds (2, r) of `contrasts` (r, Cp) of the parameters; NaN if one is not found."""
-    likelihood = replace(Problem.of(sample, np.ones((len(sample.outcome), 1))).likelihood, firth=True)
+    likelihood = replace(Weightings.of(sample, np.ones((len(sample.outcome), 1))).likelihood, firth=True)
     start = (fit.coef @ sample.design.basis).reshape(1, -1)
     top = maximise(likelihood, start, tolerance=1e-8, max_iterations=500, secants=True)
     signed = np.concatenate([-contrasts, contrasts])

@@ -10,7 +10,7 @@ from medrl.model.encoding import Level, change_coordinates, level_spans, levels_
 from medrl.model.fit import Estimator, Fit, Ridge
 from medrl.model.sample import Sample
 from medrl.model.separation import Separation, lacks_a_class
-from medrl.model.solver import Estimates, Problem, solve, solve_ridge
+from medrl.model.solver import Estimates, Weightings, solve, solve_ridge
 from medrl.model.start import starting_point
 from medrl.model.threads import blas_threads_for
 
@@ -26,43 +26,43 @@ def fit_regression(sample: Sample, *, ridge: bool | float = False) -> Fit:
 
 
 def _fit(sample: Sample, ridge: bool | float) -> Fit:
-    problem = Problem.of(sample, np.ones((len(sample.outcome), 1)))
+    weightings = Weightings.of(sample, np.ones((len(sample.outcome), 1)))
     penalty = None
     if ridge:
-        estimates = solve_ridge(problem, problem.null_model(), 1e-9, None if ridge is True else ridge)
+        estimates = solve_ridge(weightings, weightings.null_model(), 1e-9, None if ridge is True else ridge)
         assert estimates.strengths is not None
         penalty = Ridge(float(estimates.strengths[0]), tuned=ridge is True)
     else:
-        estimates = solve(problem, starting_point(problem), 1e-9)
+        estimates = solve(weightings, starting_point(weightings), 1e-9)
     if not estimates.converged[0]:
         raise FitError("The fit did not converge. Merge rare levels, leave variables out, or use --ridge.")
 
     basis, n_scores = sample.design.basis, sample.n_classes - 1
     covariance = estimates.point.inverse[0]
-    if problem.likelihood.penalty is not None and not ridge:
+    if weightings.likelihood.penalty is not None and not ridge:
         # The penalty only fixes the aliased directions; they have no sampling variance.
-        covariance = covariance - covariance @ problem.likelihood.penalty[0] @ covariance
+        covariance = covariance - covariance @ weightings.likelihood.penalty[0] @ covariance
     covariance = change_coordinates(covariance, basis)
     return Fit(
         n_levels=sample.n_levels,
         coef=estimates.theta.reshape(n_scores, -1) @ basis.T,
         covariance=(covariance + covariance.T) / 2,
-        counts=np.ascontiguousarray(problem.counts[0]),
-        null=np.empty((0, len(basis))) if problem.aliased is None else problem.aliased[0] @ basis.T,
-        log_likelihood=_log_likelihood(problem, estimates),
-        separation=_separation(problem, estimates) if estimates.separated[0] else None,
+        counts=np.ascontiguousarray(weightings.counts[0]),
+        null=np.empty((0, len(basis))) if weightings.aliased is None else weightings.aliased[0] @ basis.T,
+        log_likelihood=_log_likelihood(weightings, estimates),
+        separation=_separation(weightings, estimates) if estimates.separated[0] else None,
         ridge=penalty,
     )
 
 
-def _log_likelihood(problem: Problem, estimates: Estimates) -> float:
+def _log_likelihood(weightings: Weightings, estimates: Estimates) -> float:
     if estimates.strengths is None and not estimates.separated[0]:
         return float(estimates.point.value[0])
-    return float(problem.likelihood.evaluate(problem.likelihood.log_odds(estimates.theta))[1][0])
+    return float(weightings.likelihood.evaluate(weightings.likelihood.log_odds(estimates.theta))[1][0])
 
 
-def _separation(problem: Problem, estimates: Estimates) -> Separation:
-    counts, n_levels = problem.counts[0], problem.sample.n_levels
+def _separation(weightings: Weightings, estimates: Estimates) -> Separation:
+    counts, n_levels = weightings.counts[0], weightings.sample.n_levels
     if estimates.directions:
         return Separation(levels_moved(estimates.directions[0], counts.sum(axis=0), n_levels), pure=False)
     pure = lacks_a_class(counts)
@@ -79,13 +79,12 @@ class Refits:
     """Fits to B weightings, each scoring every patient of the sample: `log_odds` is (C, n, B).
 
     A level that a weighting lacks scores as the mean of its variable's other levels, and any other
-    undetermined combination by the minimum-norm rule. `aliased` marks the weightings with either.
+    undetermined combination by the minimum-norm rule.
     """
 
     log_odds: Floats
     estimators: tuple[Estimator, ...]
     converged: Booleans
-    aliased: Booleans
 
 
 def refit(sample: Sample, weights: Floats, like: Fit) -> Refits:
@@ -101,26 +100,20 @@ def refit(sample: Sample, weights: Floats, like: Fit) -> Refits:
         log_odds=np.concatenate([part.log_odds for part in parts], axis=2),
         estimators=tuple(estimator for part in parts for estimator in part.estimators),
         converged=np.concatenate([part.converged for part in parts]),
-        aliased=np.concatenate([part.aliased for part in parts]),
     )
 
 
 def _refit_together(sample: Sample, weights: Floats, like: Fit) -> Refits:
-    problem = Problem.of(sample, weights)
-    start = problem.null_model()
+    weightings = Weightings.of(sample, weights)
+    start = weightings.null_model()
     if like.n_levels == sample.n_levels:
         start[:] = (like.coef @ sample.design.basis).ravel()
     estimators: list[Estimator]
     # The last step is applied, so what error remains is far below the tolerance.
     if like.ridge:
-        estimates = solve_ridge(problem, start, 1e-4, None if like.ridge.tuned else like.ridge.strength)
+        estimates = solve_ridge(weightings, start, 1e-4, None if like.ridge.tuned else like.ridge.strength)
         estimators = ["ridge"] * len(start)
     else:
-        estimates = solve(problem, start, 1e-4)
+        estimates = solve(weightings, start, 1e-4)
         estimators = ["firth" if separated else "maximum likelihood" for separated in estimates.separated]
-    aliased = np.zeros(len(start), dtype=bool)
-    if problem.aliased is not None:
-        problem.aliased.any(axis=(1, 2), out=aliased)
-    return Refits(
-        problem.likelihood.log_odds(estimates.theta), tuple(estimators), estimates.converged, aliased
-    )
+    return Refits(weightings.likelihood.log_odds(estimates.theta), tuple(estimators), estimates.converged)

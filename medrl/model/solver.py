@@ -19,7 +19,7 @@ _MAX_ITERATIONS = 500
 
 
 @dataclass(frozen=True)
-class Problem:
+class Weightings:
     """B weightings of a sample, with their counts (B, K, m), Xᵀ W X and aliased directions (B, r, p)."""
 
     sample: Sample
@@ -29,7 +29,7 @@ class Problem:
     aliased: Floats | None
 
     @classmethod
-    def of(cls, sample: Sample, weights: Floats) -> "Problem":
+    def of(cls, sample: Sample, weights: Floats) -> "Weightings":
         design, counts = sample.design, sample.counts(weights)
         gram = design.sandwich(weights[None])[:, 0]
         aliased = aliased_directions(gram)
@@ -70,22 +70,22 @@ class Estimates:
         self.converged[members] = solution.converged
 
 
-def solve_ridge(problem: Problem, start: Floats, tolerance: float, strength: float | None) -> Estimates:
+def solve_ridge(weightings: Weightings, start: Floats, tolerance: float, strength: float | None) -> Estimates:
     """Ridge estimates; without a `strength`, each weighting chooses its own."""
     if strength is None:
-        strengths = choose_strengths(problem.likelihood, problem.null_model())
+        strengths = choose_strengths(weightings.likelihood, weightings.null_model())
     else:
         strengths = np.full(len(start), strength)
-    objective = penalised(problem.likelihood, strengths)
+    objective = penalised(weightings.likelihood, strengths)
     solution = maximise(objective, start, tolerance=tolerance, max_iterations=_MAX_ITERATIONS)
     separated = np.zeros(len(start), dtype=bool)
     return Estimates(solution.theta, solution.point, solution.converged, separated, {}, strengths)
 
 
-def solve(problem: Problem, start: Floats, tolerance: float) -> Estimates:
+def solve(weightings: Weightings, start: Floats, tolerance: float) -> Estimates:
     """Maximum likelihood from `start` where a maximum exists, and Firth's estimate elsewhere."""
-    likelihood = problem.likelihood
-    separated = np.asarray(lacks_a_class(problem.counts).any(axis=1))
+    likelihood = weightings.likelihood
+    separated = np.asarray(lacks_a_class(weightings.counts).any(axis=1))
     point = Point(np.empty(len(start)), np.empty_like(start), np.empty((*start.shape, start.shape[1])))
     estimates = Estimates(start.copy(), point, np.zeros_like(separated), separated, {})
 
@@ -106,7 +106,7 @@ def solve(problem: Problem, start: Floats, tolerance: float) -> Estimates:
         stalled = ~solution.converged
         for member, step in zip(np.flatnonzero(open_cases)[stalled], solution.step[stalled], strict=True):
             guess = step.reshape(-1, likelihood.design.n_parameters) @ likelihood.design.basis.T
-            direction = separating_direction(problem.sample.take(likelihood.weights[:, member] > 0), guess)
+            direction = separating_direction(weightings.sample.take(likelihood.weights[:, member] > 0), guess)
             if direction is not None:
                 separated[member] = True
                 estimates.directions[int(member)] = direction
@@ -115,9 +115,10 @@ def solve(problem: Problem, start: Floats, tolerance: float) -> Estimates:
     if separated.any():
         # Firth's objective can have several maxima, so the climb always begins at the same place.
         # From the full cohort's estimate, a refit would inherit something of the patients it leaves out.
-        theta = climb(separated, replace(likelihood, firth=True), problem.null_model(), _MAX_ITERATIONS).theta
+        firth = replace(likelihood, firth=True)
+        theta = climb(separated, firth, weightings.null_model(), _MAX_ITERATIONS).theta
         # Firth's penalty pulls risks towards one half; refitting the intercept undoes that (FLIC).
         estimates.theta[separated, :: likelihood.design.n_parameters] += match_prevalence(
-            likelihood.log_odds(theta), likelihood.weights[:, separated], problem.prevalence[separated, 1:]
+            likelihood.log_odds(theta), likelihood.weights[:, separated], weightings.prevalence[separated, 1:]
         )
     return estimates

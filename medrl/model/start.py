@@ -7,7 +7,7 @@ import numpy as np
 from medrl.arrays import Floats
 from medrl.model.newton import maximise
 from medrl.model.separation import lacks_a_class
-from medrl.model.solver import Problem
+from medrl.model.solver import Weightings
 
 # The discriminant overshoots at rare levels; beyond this it is a worse start than none.
 _MAX_SLOPE = 3.0
@@ -15,30 +15,30 @@ _MAX_SLOPE = 3.0
 _COSTLY = 200_000
 
 
-def starting_point(problem: Problem) -> Floats:
-    """Parameters (1, Cp) near the maximum of a problem with one weighting."""
-    if lacks_a_class(problem.counts).any():
-        return problem.null_model()
-    start = _discriminant(problem)
-    if problem.sample.design.n_patients * start.size < _COSTLY:
+def starting_point(weightings: Weightings) -> Floats:
+    """Parameters (1, Cp) near the maximum for a single weighting."""
+    if lacks_a_class(weightings.counts).any():
+        return weightings.null_model()
+    start = _discriminant(weightings)
+    if weightings.sample.design.n_patients * start.size < _COSTLY:
         return start
-    near = maximise(problem.likelihood, start, tolerance=0.1, max_iterations=6)
+    near = maximise(weightings.likelihood, start, tolerance=0.1, max_iterations=6)
     if not near.converged.all():
         return start
     # The information barely changes from here on, so the last one serves, with gradients alone.
-    cheap = replace(problem.likelihood, known_inverse=near.point.inverse)
+    cheap = replace(weightings.likelihood, known_inverse=near.point.inverse)
     nearer = maximise(cheap, near.theta, tolerance=2e-9, max_iterations=12, secants=True)
     return nearer.theta if nearer.converged.all() else near.theta
 
 
-def _discriminant(problem: Problem) -> Floats:
+def _discriminant(weightings: Weightings) -> Floats:
     """Fisher's linear discriminant, which needs only the counts that the checks have already made."""
-    start = problem.null_model()
-    if problem.aliased is not None:
+    start = weightings.null_model()
+    if weightings.aliased is not None:
         return start
-    totals = problem.counts[0] @ problem.sample.design.basis
+    totals = weightings.counts[0] @ weightings.sample.design.basis
     means = totals[:, 1:] / totals[:, :1]
-    within = problem.gram[0, 1:, 1:] - totals[:, 1:].T @ means
+    within = weightings.gram[0, 1:, 1:] - totals[:, 1:].T @ means
     # One patient's worth of scatter keeps it invertible under separation.
     slopes = np.linalg.solve(within + np.eye(len(within)), (means[1:] - means[0]).T * totals[:, 0].sum()).T
     if np.abs(slopes).max(initial=0) < _MAX_SLOPE:

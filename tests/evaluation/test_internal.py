@@ -12,7 +12,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from medrl.errors import FitError
-from medrl.evaluation import internal, resampling
+from medrl.evaluation import resampling
 from medrl.evaluation.resampling import bootstrap_weights, stratified_folds
 from tests.evaluation.fitted import STAGES, draw, draw_stages, fitted, kinds
 
@@ -142,7 +142,7 @@ def test_cross_validation_leads_when_the_bootstrap_is_fooled_by_noise():
 
 
 def test_interval_covers_the_true_auc_of_the_fitted_model(monkeypatch):
-    monkeypatch.setattr(internal, "MAX_REPEATS", 3)
+    monkeypatch.setattr(resampling, "MAX_REPEATS", 3)
     population, covered = draw(20_000, 6, strength=0.4, seed=1000), []
     for seed in range(80):
         model = fitted(draw(200, 6, strength=0.4, seed=seed)).model

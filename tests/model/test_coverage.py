@@ -1,11 +1,9 @@
 """Intervals cover the truth in about 95% of simulated cohorts."""
 
-from typing import get_args
-
 import numpy as np
 import pytest
 
-from medrl.cohort.settings import Convention
+from medrl.cohort.settings import CONVENTIONS
 from medrl.model.decomposition import decompose
 from medrl.model.likelihood import probabilities
 from medrl.model.odds_ratios import odds_ratios
@@ -24,7 +22,7 @@ def test_risks_odds_ratios_and_contributions(n_classes, n):
     population, rng = simulate(100_000, (3, 2, 4), n_classes, seed=1, scale=0.45), np.random.default_rng(0)
     references, patients = (0, 0, 0), np.indices((3, 2, 4)).reshape(3, -1).T
     truth = fit_regression(population)
-    true_parts = {name: decompose(truth, references, name).variables for name in get_args(Convention)[:3]}
+    true_parts = {name: decompose(truth, references, name).variables for name in CONVENTIONS[:3]}
     true_risks, true_ratios = probabilities(truth.log_odds(patients)), odds_ratios(truth, references)
     hits = {name: [] for name in ("risk", "odds ratio", *true_parts)}
     for _ in range(400):

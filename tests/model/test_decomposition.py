@@ -1,18 +1,14 @@
-from typing import get_args
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from medrl.cohort.settings import Convention
+from medrl.cohort.settings import CONVENTIONS
 from medrl.model.decomposition import decompose
 from medrl.model.encoding import look_up
 from medrl.model.likelihood import probabilities
 from medrl.model.regression import fit_regression
 from medrl.model.sample import Sample
 from tests.samples import draw_independent, from_counts, simulate, with_pure_level
-
-CONVENTIONS = get_args(Convention)
 
 
 def split(sample, convention="cohort", references=None, ridge=False, **options):

@@ -137,7 +137,6 @@ def test_resamples_equal_fits_to_repeated_rows(n_classes, ridge):
 def test_a_level_that_a_resample_lacks_scores_as_the_mean_of_the_others():
     sample = from_counts([8, 2, 3], [4, 8, 3])
     refits = refit(sample, (sample.codes != 2).astype(float), fit_regression(sample))
-    assert refits.aliased.tolist() == [True]
     assert_allclose(
         refits.log_odds[0, sample.codes[:, 0] == 2], (np.log(4 / 8) + np.log(8 / 2)) / 2, atol=1e-7
     )

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from medrl.cohort.cohort import Cohort
+from medrl.evaluation.classifier_scores import LEAST_PROBABILITY
 from medrl.evaluation.comparison import Comparison
 from medrl.evaluation.concerns import of_data
-from medrl.evaluation.out_of_fold import LEAST_PROBABILITY
 from medrl.output.spreadsheet import csv_bytes
 from medrl.report.compare.figures import calibration_figure, measures_figure, roc_figure
 from medrl.report.compare.tables import classes_table, differences_table, methods_table, results_table

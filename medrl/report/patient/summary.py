@@ -30,7 +30,7 @@ def summarise(model: Model, renderer: Renderer) -> ModelSummary:
         outcome=_outcome_text(model),
         classes=model.schema.outcome.classes,
         class_counts=tuple(fit.class_counts.tolist()),
-        cohort_risk=_cohort_risk(model),
+        cohort_risk=model.cohort_risk,
         prevalence=model.prevalence,
         risk_digits=risk_digits(model),
         convention=model.convention,
@@ -50,7 +50,7 @@ def summarise(model: Model, renderer: Renderer) -> ModelSummary:
 
 def risk_digits(model: Model) -> int:
     """Decimals of a patient's risk as a percentage: more for a rare event."""
-    prior = (model.prevalence or _cohort_risk(model)) if model.fit.n_classes == 2 else 1
+    prior = (model.prevalence or model.cohort_risk) if model.fit.n_classes == 2 else 1
     return 0 if prior >= 0.05 else 1 if prior >= 0.005 else 2
 
 
@@ -77,10 +77,6 @@ def bare_share(log_lr: float, axis: LogAxis) -> Share:
 def odds_of(log_odds: float) -> float:
     """The exponential, which is infinite where it would overflow."""
     return math.exp(log_odds) if log_odds < 709 else math.inf
-
-
-def _cohort_risk(model: Model) -> float:
-    return model.class_counts[1] / sum(model.class_counts)
 
 
 def _outcome_text(model: Model) -> str:

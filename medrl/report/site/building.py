@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from medrl.cohort.patients import Patients
+from medrl.cohort.settings import CONVENTIONS
 from medrl.model.model import Model
 from medrl.progress import step
 from medrl.report.patient.describing import Describer
@@ -15,7 +16,6 @@ from medrl.report.site.assets import assets_of, logo_name, stamp_of
 from medrl.report.site.family import N_STEPS, by_spread, family_of
 from medrl.report.site.listing import Listing, listing_of
 from medrl.report.site.scoring import scoring_of
-from medrl.report.study.identifiability import CONVENTIONS
 from medrl.report.study.reports import Report
 
 INDEX = "index.html"

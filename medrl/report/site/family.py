@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from medrl.arrays import Floats
-from medrl.cohort.settings import Convention
+from medrl.cohort.settings import CONVENTIONS, Convention
 from medrl.model.decomposition import Contributions
 from medrl.model.generative import Polytope
 from medrl.model.model import Model
-from medrl.report.study.identifiability import CONVENTIONS
 
 N_STEPS = 60
 """Of a slider, from one end of a valid range to the other."""

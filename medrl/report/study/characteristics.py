@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from medrl.evaluation.characteristics import Characteristic, Summary
+from medrl.evaluation.characteristics import Characteristic, GroupSummary
 from medrl.report.formats import ABSENT, Formats
 from medrl.report.study.wording import Wording, titled
 from medrl.report.tables import Column, ReportTable
@@ -60,7 +60,7 @@ def _rows(block: Characteristic, words: Wording) -> Iterator[str]:
         yield words.gettext("missing")
 
 
-def _cells(block: Characteristic, group: Summary, formats: Formats) -> Iterator[_Cell]:
+def _cells(block: Characteristic, group: GroupSummary, formats: Formats) -> Iterator[_Cell]:
     if overall := block.overall.quartiles:
         size = max(abs(overall.lower), abs(overall.upper)) or 1
         yield _median(group, max(2 - math.floor(math.log10(size)), 0), formats)
@@ -71,7 +71,7 @@ def _cells(block: Characteristic, group: Summary, formats: Formats) -> Iterator[
         yield _Cell(formats.count(group.n_missing), group.n_missing, group.n)
 
 
-def _median(group: Summary, digits: int, formats: Formats) -> _Cell:
+def _median(group: GroupSummary, digits: int, formats: Formats) -> _Cell:
     # The quartiles of a handful of patients are those patients' own values.
     if (found := group.quartiles) is None or group.n_known < _MIN_PATIENTS:
         return _Cell(ABSENT)

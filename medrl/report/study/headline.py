@@ -11,18 +11,18 @@ from medrl.evaluation.discrimination import corrected_auc
 from medrl.evaluation.estimates import Estimate
 from medrl.evaluation.external import ExternalAssessment
 from medrl.model.model import Model
-from medrl.model.performance import Method
+from medrl.model.performance import ValidationMethod
 
 
 @dataclass(frozen=True)
 class Headline:
     class_counts: tuple[int, ...]
-    basis: Method | Literal["apparent", "external"]
+    basis: ValidationMethod | Literal["apparent", "external"]
     """How `auc` was measured."""
     auc: Estimate | None
     """None only for a saved model that was never validated."""
     slope: float | None
-    slope_basis: Method | Literal["external"] | None
+    slope_basis: ValidationMethod | Literal["external"] | None
     """None where there is only an apparent slope, which says nothing."""
     concerns: tuple[Concern, ...]
 

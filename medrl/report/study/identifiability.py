@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
 
 import numpy as np
 
 from medrl.arrays import Integers
-from medrl.cohort.settings import Convention
+from medrl.cohort.settings import CONVENTIONS, Convention
 from medrl.model.likelihood import probabilities
 from medrl.model.model import Model
 from medrl.report.figures import Chart
@@ -15,8 +14,6 @@ from medrl.report.study.estimates import as_ratios, with_convention
 from medrl.report.study.pairs import pairs_chart
 from medrl.report.study.wording import Wording
 from medrl.report.tables import Column, ReportTable
-
-CONVENTIONS: tuple[Convention, ...] = get_args(Convention)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy.special import expit
 
+from medrl.cohort.settings import CONVENTIONS
 from medrl.report.presentation import Presentation
 from medrl.report.rendering import Renderer
-from medrl.report.study.identifiability import CONVENTIONS
 from medrl.report.study.nomogram import set_apart
 from medrl.report.study.pairs import alternatives
 from medrl.report.study.wording import Wording

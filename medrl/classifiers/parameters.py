@@ -1,0 +1,12 @@
+"""The check that the estimators share for their numeric parameters."""
+
+import numpy as np
+
+from medrl.errors import InputError
+
+
+def positive(name: str, value: float) -> float:
+    """`value`, once it is known to be a usable bandwidth, count or penalty."""
+    if not 0 < value < np.inf:
+        raise InputError(f"{name} must be a positive number, not {value}.")
+    return value
