@@ -29,6 +29,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, Formatter, FuncFormatter, MaxNLocator
 
 from medrl.arrays import Floats
+from medrl.evaluation.estimates import Estimate
 from medrl.report.formats import Formats
 from medrl.report.svg import embeddable
 from medrl.report.theme import FONT_FAMILY, FONT_FOLDER, PALETTE
@@ -101,8 +102,12 @@ def canvas(height: float, width: float = FULL_WIDTH) -> Iterator[Figure]:
         yield Figure(figsize=(width, height), layout="constrained")
 
 
-def chart(figure: Figure, name: str, *, caption: str, alt: str) -> Chart:
-    """Finish `figure`. `alt` tells a reader who cannot see it what it shows."""
+def chart(figure: Figure, name: str, *, caption: str, alt: str, part: int = 1) -> Chart:
+    """Finish `figure`. `alt` tells a reader who cannot see it what it shows.
+
+    Where a figure takes several pages, each `part` after the first has its number added to `name`.
+    """
+    name = name if part == 1 else f"{name}_{part}"
     svg = io.StringIO()
     figure.savefig(svg, format="svg")
     # The PNG keeps this layout, which costs as much to find as the figure does to draw.
@@ -149,6 +154,16 @@ def ratio_ticks(axis: Axis, formats: Formats, low: float, high: float, most: int
     )
     axis.set_major_locator(FixedLocator(next((ticks for ticks in within if 0 < len(ticks) <= most), [])))
     axis.set_major_formatter(FuncFormatter(lambda x, _: formats.measured(float(f"{math.exp(x):.3g}"))))
+
+
+def interval_rows(
+    axes: Axes, rows: Sequence[int], estimates: Sequence[Estimate], marker: str, **style: Any
+) -> None:
+    """Each estimate as a point on its interval, against names and no vertical axis."""
+    axes.hlines(rows, [one.low for one in estimates], [one.high for one in estimates], color=PALETTE.accent)
+    axes.plot([one.value for one in estimates], rows, marker, color=PALETTE.accent, **style)
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(axis="y", length=0)
 
 
 def heat_map(axes: Axes, values: Floats, show: Callable[[float], str], darkest: float) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,8 +11,9 @@ import jinja2
 from babel.support import Translations
 from markupsafe import Markup
 
-from medrl.cohort.schema import Variable
+from medrl.cohort.schema import Schema, Variable
 from medrl.errors import InputError, MedrlError
+from medrl.model.encoding import Level
 from medrl.report.formats import Formats
 from medrl.report.presentation import (
     BUILT_IN,
@@ -81,14 +82,6 @@ class Renderer:
         """Plain text for figures and tables. As in templates, %(name)s takes a value and %% is a percent."""
         return self._translations.gettext(message) % values
 
-    def ngettext(self, singular: str, plural: str, num: int, /, **values: object) -> str:
-        """The form that suits `num`, which %(num)s prints."""
-        return self._translations.ngettext(singular, plural, num) % {"num": num, **values}
-
-    def pgettext(self, context: str, message: str, /, **values: object) -> str:
-        """For a message whose translation depends on where it stands."""
-        return str(self._translations.pgettext(context, message)) % values
-
     def levels(self, variable: Variable) -> tuple[str, ...]:
         """The names of a variable's levels. Those that medrl made are translated; the user's are not."""
         names = variable.observed_levels
@@ -97,6 +90,11 @@ class Renderer:
                 tuple(map(self.formats.bin_label, names)) if variable.cuts else (self.gettext("measured"),)
             )
         return names if variable.missing_level is None else (*names, self.gettext("missing"))
+
+    def named_levels(self, schema: Schema, levels: Iterable[Level]) -> tuple[str, ...]:
+        """Each level after its variable's label, as in "Sex (male)"."""
+        chosen = ((schema.variables[variable], level) for variable, level in levels)
+        return tuple(f"{variable.label} ({self.levels(variable)[level]})" for variable, level in chosen)
 
     @cached_property
     def fingerprint(self) -> str:

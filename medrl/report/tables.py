@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from itertools import groupby, takewhile
 from typing import Literal
 
@@ -13,6 +13,8 @@ from medrl.output.spreadsheet import csv_bytes
 from medrl.report.formats import ABSENT, Formats, Number
 
 Value = str | Number
+Estimated = Estimate | Sequence[Number] | None
+"""An estimate, its (value, low, high), or nothing."""
 Role = Literal["group", "text", "number"]
 # Widths are in characters of a table's small type.
 _PAGE_WIDTH = 128
@@ -49,8 +51,8 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Span:
-    """A top heading over `n_columns` columns."""
+class TopHeading:
+    """A heading over `n_columns` columns."""
 
     heading: str
     n_columns: int
@@ -77,10 +79,10 @@ class ReportTable:
         return [replace(self, columns=[*stub, *part]) for part in _packed(others, room)]
 
     @property
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[TopHeading]:
         """The top headings, or nothing where no column has one."""
         overs = [column.over for column in self.columns]
-        return [Span(over, len(list(run))) for over, run in groupby(overs)] if any(overs) else []
+        return [TopHeading(over, len(list(run))) for over, run in groupby(overs)] if any(overs) else []
 
     @property
     def groups(self) -> list[list[tuple[str, ...]]]:
@@ -134,13 +136,13 @@ class Columns:
         self,
         key: str,
         heading: str,
-        rows: Iterable[Sequence[Number]],
+        rows: Iterable[Estimated],
         style: str,
         *digits: int,
         over: str = "",
     ) -> Column:
-        """From (value, low, high) triples: 0.70 (0.64–0.76)."""
-        triples = list(rows)
+        """Values with their intervals: 0.70 (0.64–0.76)."""
+        triples = list(map(_triple, rows))
         values = self.number(key, heading, (triple[0] for triple in triples), style, *digits)
         ranges = self.range(key, heading, (triple[1:] for triple in triples), style, *digits)
         shown = [
@@ -174,9 +176,10 @@ def _width(columns: Iterable[Column]) -> int:
     return sum(column.width for column in columns)
 
 
-def triple(estimate: Estimate | None) -> Sequence[Number]:
-    """An estimate as `Columns.estimate` takes it."""
-    return (estimate.value, estimate.low, estimate.high) if estimate else (None, None, None)
+def _triple(row: Estimated) -> Sequence[Number]:
+    if row is None:
+        return None, None, None
+    return astuple(row) if isinstance(row, Estimate) else row
 
 
 def _csv_value(value: Value) -> str | float | None:

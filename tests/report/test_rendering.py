@@ -75,9 +75,10 @@ msgid_plural "%(num)s cats"
 msgstr[0] "%(num)s chat"
 msgstr[1] "%(num)s chats"
 """
-    renderer = overriding({"translations/fr/mine.po": catalogue}, language="fr")
+    template = '{{ ngettext("%(num)s cat", "%(num)s cats", n) }}'
+    renderer = overriding({"translations/fr/mine.po": catalogue, "extra/cats.html": template}, language="fr")
     assert "Usage interne" in renderer.render("shared/masthead.html")
-    cats = [renderer.ngettext("%(num)s cat", "%(num)s cats", n) for n in range(3)]
+    cats = [renderer.render("extra/cats.html", n=n) for n in range(3)]
     assert cats == ["0 chat", "1 chat", "2 chats"]
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from medrl.report.formats import Formats
-from medrl.report.tables import Columns, ReportTable, Span
+from medrl.report.tables import Columns, ReportTable, TopHeading
 
 
 def example(language):
@@ -23,7 +23,7 @@ def test_page_is_rounded_in_the_readers_language_and_grouped():
         [("sex", "0 (–)", "–")],
     ]
     assert example("fr").groups[0][0][2] == "0,67 (0,50–0,75)"
-    assert example("en").spans == [Span("", 1), Span("Cohort", 1), Span("", 1)]
+    assert example("en").spans == [TopHeading("", 1), TopHeading("Cohort", 1), TopHeading("", 1)]
 
 
 def test_a_wide_table_is_cut_into_even_panels_that_repeat_its_text():

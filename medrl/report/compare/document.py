@@ -7,9 +7,10 @@ from medrl.evaluation.classifier_scores import LEAST_PROBABILITY
 from medrl.evaluation.comparison import Comparison
 from medrl.evaluation.concerns import of_data
 from medrl.output.spreadsheet import csv_bytes
-from medrl.report.compare.figures import calibration_figure, measures_figure, roc_figure
+from medrl.report.compare.figures import calibration_chart, measures_chart, roc_chart
 from medrl.report.compare.tables import classes_table, differences_table, methods_table, results_table
 from medrl.report.compare.words import title
+from medrl.report.exhibit_files import ExhibitFiles
 from medrl.report.figures import Chart
 from medrl.report.rendering import Renderer
 from medrl.report.tables import ReportTable
@@ -18,7 +19,7 @@ CSV = "comparison.csv"
 
 
 @dataclass(frozen=True)
-class ComparisonExhibits:
+class ComparisonExhibits(ExhibitFiles):
     """The figures and tables that `compare/report.html` receives as `exhibits`."""
 
     results: ReportTable
@@ -39,9 +40,9 @@ def comparison_document(
         differences=differences_table(comparison, renderer),
         classes=classes_table(comparison, cohort.schema.outcome, renderer),
         methods=methods_table(comparison, renderer),
-        measures=measures_figure(comparison, renderer),
-        roc=roc_figure(comparison, renderer),
-        calibration=calibration_figure(comparison, renderer),
+        measures=measures_chart(comparison, renderer),
+        roc=roc_chart(comparison, renderer),
+        calibration=calibration_chart(comparison, renderer),
     )
     html = renderer.render(
         "compare/report.html",
@@ -56,7 +57,4 @@ def comparison_document(
         least_probability=LEAST_PROBABILITY,
     )
     frame = comparison.to_frame().reset_index()
-    files = {CSV: csv_bytes([list(frame.columns), *frame.to_numpy().tolist()])}
-    for exhibit in filter(None, vars(exhibits).values()):
-        files |= exhibit.files()
-    return html, files
+    return html, {CSV: csv_bytes([list(frame.columns), *frame.to_numpy().tolist()]), **exhibits.files()}

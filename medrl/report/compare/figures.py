@@ -18,7 +18,7 @@ _REFERENCE, _RIVAL = PALETTE.series[1], PALETTE.accent
 _FURTHEST_LOG_LOSS = 2.0
 
 
-def measures_figure(comparison: Comparison, renderer: Renderer) -> Chart:
+def measures_chart(comparison: Comparison, renderer: Renderer) -> Chart:
     """One row for each classifier, and one panel for each measure."""
     _, entries = renderer.gettext, comparison.entries
     headings = {
@@ -55,7 +55,7 @@ def measures_figure(comparison: Comparison, renderer: Renderer) -> Chart:
         )
 
 
-def roc_figure(comparison: Comparison, renderer: Renderer) -> Chart | None:
+def roc_chart(comparison: Comparison, renderer: Renderer) -> Chart | None:
     """For two classes: each ROC curve over the sufficient regression's."""
     _, reference = renderer.gettext, comparison.reference.roc
     if reference is None:
@@ -75,7 +75,7 @@ def roc_figure(comparison: Comparison, renderer: Renderer) -> Chart | None:
         return chart(figure, "roc", caption=caption, alt=_("One ROC curve for each classifier"))
 
 
-def calibration_figure(comparison: Comparison, renderer: Renderer) -> Chart:
+def calibration_chart(comparison: Comparison, renderer: Renderer) -> Chart:
     """For each classifier that gives probabilities: what happened, against what it said."""
     _, binary = renderer.gettext, len(comparison.class_counts) == 2
     with canvas(height=5.2) as figure:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from medrl.cohort.schema import Outcome
 from medrl.evaluation.comparison import Comparison, Entry
 from medrl.report.compare.words import CLASSIFIERS, title
-from medrl.report.formats import Number
 from medrl.report.rendering import Renderer
-from medrl.report.tables import Column, Columns, ReportTable, triple
+from medrl.report.tables import Column, Columns, Estimated, ReportTable
 
 
 def results_table(comparison: Comparison, renderer: Renderer) -> ReportTable:
@@ -16,8 +15,8 @@ def results_table(comparison: Comparison, renderer: Renderer) -> ReportTable:
     entries, baseline = comparison.entries, comparison.baseline
     names = _names(entries, renderer)
 
-    def measure(name: str) -> list[Sequence[Number]]:
-        return [*(triple(getattr(entry, name)) for entry in entries), (getattr(baseline, name), None, None)]
+    def measure(name: str) -> list[Estimated]:
+        return [*(getattr(entry, name) for entry in entries), (getattr(baseline, name), None, None)]
 
     return ReportTable(
         "results",
@@ -51,7 +50,7 @@ def differences_table(comparison: Comparison, renderer: Renderer) -> ReportTable
     """Each AUC against the sufficient regression's, and against its own on the training patients."""
     _, columns, entries = renderer.gettext, Columns(renderer.formats), comparison.entries
     auc, against = _("AUC"), _("Against the sufficient encoding")
-    differences = [triple(entry.difference) for entry in entries]
+    differences = [entry.difference for entry in entries]
     verdicts = [{1: _("ahead"), 0: "", -1: _("behind")}[entry.standing] for entry in entries]
     return ReportTable(
         "differences",
@@ -81,7 +80,7 @@ def classes_table(comparison: Comparison, outcome: Outcome, renderer: Renderer) 
     _, columns, entries = renderer.gettext, Columns(renderer.formats), comparison.entries
     by_class = []
     for k, (name, size) in enumerate(zip(outcome.classes, comparison.class_counts, strict=True)):
-        estimates = columns.estimate(f"auc:{name}", "", (triple(e.class_aucs[k]) for e in entries), "number")
+        estimates = columns.estimate(f"auc:{name}", "", (e.class_aucs[k] for e in entries), "number")
         values = [renderer.formats.number(entry.class_aucs[k].value, 3) for entry in entries]
         by_class.append(Column(f"{name} ({renderer.formats.count(size)})", values, estimates.data))
     caption = _("AUC of each class against all the others. The number of its patients is in brackets.")

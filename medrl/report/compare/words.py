@@ -9,59 +9,59 @@ from medrl.report.translation import translatable
 
 
 @dataclass(frozen=True)
-class Wording:
+class _Texts:
     """Untranslated."""
 
     title: str
     description: str
 
 
-CLASSIFIERS: dict[Name, Wording] = {
-    "sufficient": Wording(
+CLASSIFIERS: dict[Name, _Texts] = {
+    "sufficient": _Texts(
         translatable("Sufficient-encoding regression"),
         translatable("medrl’s model: logistic regression with one coefficient for each level but one."),
     ),
-    "sufficient-ridge": Wording(
+    "sufficient-ridge": _Texts(
         translatable("Sufficient encoding with ridge"),
         translatable("The same with shrunken coefficients, as --ridge gives. Each fold chooses the penalty."),
     ),
-    "histogram-naive-bayes": Wording(
+    "histogram-naive-bayes": _Texts(
         translatable("Histogram naive Bayes"),
         translatable(
             "Level frequencies in each class, plus one patient. Takes the variables as independent."
         ),
     ),
-    "table-bayes": Wording(
+    "table-bayes": _Texts(
         translatable("Full-table Bayes"),
         translatable("The outcomes of the patients with the very same levels; without any, the prevalence."),
     ),
-    "plain-logistic": Wording(
+    "plain-logistic": _Texts(
         translatable("Plain logistic regression"),
         translatable("Log odds linear in each number, with a light ridge penalty."),
     ),
-    "least-squares": Wording(
+    "least-squares": _Texts(
         translatable("Least squares"),
         translatable(
             "Linear regression on the one-hot code of the class. Its outputs are not probabilities."
         ),
     ),
-    "gaussian-bayes": Wording(
+    "gaussian-bayes": _Texts(
         translatable("Gaussian Bayes"),
         translatable("A multivariate normal distribution for each class, with shrunken correlations."),
     ),
-    "parzen-naive-bayes": Wording(
+    "parzen-naive-bayes": _Texts(
         translatable("Parzen naive Bayes"),
         translatable("A kernel density for each variable and class. Takes the variables as independent."),
     ),
-    "parzen-bayes": Wording(
+    "parzen-bayes": _Texts(
         translatable("Parzen Bayes"),
         translatable("A multivariate kernel density for each class, with Scott’s bandwidth."),
     ),
-    "parzen-joint": Wording(
+    "parzen-joint": _Texts(
         translatable("Joint Parzen density"),
         translatable("One kernel density of the variables and the class together, with Scott’s bandwidth."),
     ),
-    "parzen-regression": Wording(
+    "parzen-regression": _Texts(
         translatable("Parzen regression"),
         translatable("The outcomes of similar patients, weighted by a kernel. Each fold chooses its width."),
     ),

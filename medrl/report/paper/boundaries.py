@@ -16,7 +16,7 @@ _N_POINTS_DRAWN = 500
 _SHADES = LinearSegmentedColormap.from_list("risk", [PALETTE.lowers, "white", PALETTE.raises])
 
 
-def boundaries_figure(reproduction: Reproduction, renderer: Renderer) -> Chart:
+def boundaries_chart(reproduction: Reproduction, renderer: Renderer) -> Chart:
     """One row for each data set: its points, then one panel for each method."""
     _, percent = renderer.gettext, renderer.formats.percent
     with canvas(height=4.45) as figure:

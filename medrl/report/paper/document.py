@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 from medrl.evaluation.experiments import CIRCLES_FACTOR, CIRCLES_NOISE, N_BINS
 from medrl.evaluation.paper import Reproduction
+from medrl.report.exhibit_files import ExhibitFiles
 from medrl.report.figures import Chart
-from medrl.report.paper.boundaries import boundaries_figure
-from medrl.report.paper.family import box_figure, distributions_figure, tree_figure
+from medrl.report.paper.boundaries import boundaries_chart
+from medrl.report.paper.family import box_chart, distributions_chart, tree_chart
 from medrl.report.paper.tables import accuracy_table, claims_table, members_table
 from medrl.report.rendering import Renderer
 from medrl.report.tables import ReportTable
 
 
 @dataclass(frozen=True)
-class PaperExhibits:
+class PaperExhibits(ExhibitFiles):
     """The figures and tables that `paper/report.html` receives as `exhibits`."""
 
     claims: ReportTable
@@ -31,10 +32,10 @@ def paper_document(reproduction: Reproduction, renderer: Renderer) -> tuple[str,
         claims=claims_table(reproduction, renderer),
         accuracy=accuracy_table(reproduction, renderer),
         members=members_table(reproduction, renderer),
-        tree=tree_figure(reproduction, renderer),
-        boundaries=boundaries_figure(reproduction, renderer),
-        distributions=distributions_figure(reproduction, renderer),
-        box=box_figure(reproduction, renderer),
+        tree=tree_chart(reproduction, renderer),
+        boundaries=boundaries_chart(reproduction, renderer),
+        distributions=distributions_chart(reproduction, renderer),
+        box=box_chart(reproduction, renderer),
     )
     html = renderer.render(
         "paper/report.html",
@@ -44,4 +45,4 @@ def paper_document(reproduction: Reproduction, renderer: Renderer) -> tuple[str,
         noise=CIRCLES_NOISE,
         factor=CIRCLES_FACTOR,
     )
-    return html, {name: file for exhibit in vars(exhibits).values() for name, file in exhibit.files().items()}
+    return html, exhibits.files()

@@ -23,7 +23,7 @@ _COLOURS = PALETTE.series[:2]
 _BINS = np.arange(1, N_BINS + 1)
 
 
-def tree_figure(reproduction: Reproduction, renderer: Renderer) -> Chart:
+def tree_chart(reproduction: Reproduction, renderer: Renderer) -> Chart:
     """Figure 1, a diagram in the paper, with the fitted numbers in its boxes."""
     _, formats, family = renderer.gettext, renderer.formats, reproduction.family
     with canvas(height=4.9) as figure:
@@ -60,7 +60,7 @@ def tree_figure(reproduction: Reproduction, renderer: Renderer) -> Chart:
         )
 
 
-def distributions_figure(reproduction: Reproduction, renderer: Renderer) -> Chart:
+def distributions_chart(reproduction: Reproduction, renderer: Renderer) -> Chart:
     """Figure 3: distributions recovered from two members, beside those of the data."""
     _, (first, second) = renderer.gettext, reproduction.members
     columns = {
@@ -92,7 +92,7 @@ def distributions_figure(reproduction: Reproduction, renderer: Renderer) -> Char
         )
 
 
-def box_figure(reproduction: Reproduction, renderer: Renderer) -> Chart:
+def box_chart(reproduction: Reproduction, renderer: Renderer) -> Chart:
     """The two members among all the valid ones, and their scores against each other."""
     _, family = renderer.gettext, reproduction.family
     with canvas(height=2.7) as figure:

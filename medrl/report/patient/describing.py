@@ -14,7 +14,7 @@ from medrl.model.performance import ZONES, Zone
 from medrl.report.patient.cuts import Crossing, crossings
 from medrl.report.patient.page import Arithmetic, NearCut, PatientPage, Rest, Risk, Row, Status, Unscored
 from medrl.report.patient.summary import bare_share, findings_of, odds_of, summarise
-from medrl.report.patient.values import shortened, value_texts
+from medrl.report.patient.values import excerpt, value_texts
 from medrl.report.rendering import Renderer
 
 MAX_ROWS = 15
@@ -161,7 +161,7 @@ class Describer:
     def _unscored(self, patients: Patients, row: int) -> tuple[Unscored, ...]:
         return tuple(
             Unscored(
-                self._variables[problem.variable].label, shortened(problem.text), problem.fault.name.lower()
+                self._variables[problem.variable].label, excerpt(problem.text), problem.fault.name.lower()
             )
             for problem in patients.problems(row)
         )

@@ -19,7 +19,7 @@ _NEUTRAL = 0.005
 def summarise(model: Model, renderer: Renderer) -> ModelSummary:
     """What every page says of the model."""
     variables, fit = model.schema.variables, model.fit
-    separating = fit.separation.levels if fit.separation and fit.estimator == "firth" else ()
+    separating = fit.separation.levels if fit.separation else ()
     reach = max(
         np.nanmax(np.abs([part.log_lr, part.valid_low, part.valid_high]))
         for part in model.decomposition.variables
@@ -35,10 +35,7 @@ def summarise(model: Model, renderer: Renderer) -> ModelSummary:
         risk_digits=risk_digits(model),
         convention=model.convention,
         estimator=fit.estimator,
-        separating=tuple(
-            f"{variables[level.variable].label} ({renderer.levels(variables[level.variable])[level.level]})"
-            for level in separating
-        ),
+        separating=renderer.named_levels(model.schema, separating),
         aliased=tuple(variables[variable].label for variable in sorted(fit.aliased_variables)),
         recalibrated_on=model.recalibrations[-1].source.name if model.recalibrations else None,
         performance=model.performance,

@@ -18,7 +18,7 @@ def value_texts(variable: Variable, patients: Patients, place: int, formats: For
     return [texts[index] for index in inverse.tolist()]
 
 
-def shortened(text: str) -> str:
+def excerpt(text: str) -> str:
     """Enough of a cell to recognise it."""
     return text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "…"
 
@@ -26,11 +26,11 @@ def shortened(text: str) -> str:
 def _value_text(variable: Variable, patients: Patients, row: int, place: int, formats: Formats) -> str:
     code, text = int(patients.codes[row, place]), patients.text(row, place)
     if code < 0:
-        return shortened(text)
+        return excerpt(text)
     if code == variable.missing_level:
         return ""
     if not variable.binning:
-        return shortened(text) if variable.spellings and len(variable.spellings[code]) > 1 else ""
+        return excerpt(text) if variable.spellings and len(variable.spellings[code]) > 1 else ""
     bound = text[: len(text) - len(text.lstrip("<>≤≥="))]
     number = formats.measured(_without_noise(patients.number(row, place), variable))
     unit = f"× {variable.unit}" if variable.unit.startswith("10") else variable.unit

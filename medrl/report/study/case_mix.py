@@ -8,7 +8,7 @@ import numpy as np
 from medrl.evaluation.external import CaseMix, LevelCounts
 from medrl.model.encoding import Level
 from medrl.report.figures import Chart, canvas, chart, legend, number_ticks
-from medrl.report.study.forest import ROW_HEIGHT, level_axes, level_pages
+from medrl.report.study.level_rows import ROW_HEIGHT, level_axes, level_pages
 from medrl.report.study.wording import Wording
 from medrl.report.tables import ReportTable
 from medrl.report.theme import PALETTE
@@ -71,6 +71,4 @@ def _chart(mixes: Sequence[CaseMix], rows: Sequence[Level], number: int, words: 
             ncols=2,
         )
         caption = _("The two cohorts’ distributions.")
-        return chart(
-            figure, "case_mix" if number == 1 else f"case_mix_{number}", caption=caption, alt=caption
-        )
+        return chart(figure, "case_mix", caption=caption, alt=caption, part=number)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from medrl.evaluation.multiclass import ClassSummary
-from medrl.report.study.curves import Measured
+from medrl.report.study.curves import NamedMeasures
 from medrl.report.study.wording import Wording
-from medrl.report.tables import ReportTable, triple
+from medrl.report.tables import ReportTable
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class ClassExhibits:
     confusion: ReportTable
 
 
-def class_exhibits(measured: Measured, words: Wording) -> ClassExhibits | None:
+def class_exhibits(measured: NamedMeasures, words: Wording) -> ClassExhibits | None:
     """None for two classes."""
     if (summary := measured.measures.several) is None:
         return None
@@ -25,7 +25,7 @@ def class_exhibits(measured: Measured, words: Wording) -> ClassExhibits | None:
     )
 
 
-def _by_class(measured: Measured, words: Wording) -> ReportTable:
+def _by_class(measured: NamedMeasures, words: Wording) -> ReportTable:
     _, columns, classes = words.gettext, words.columns, measured.measures.classes
     over = _("Calibration (95%% CI)")
     return ReportTable(
@@ -34,12 +34,10 @@ def _by_class(measured: Measured, words: Wording) -> ReportTable:
         [
             columns.text("class", _("Class"), (words.classes[one.target] for one in classes)),
             columns.share("n", _("Patients"), ((one.n_events, measured.measures.n) for one in classes)),
-            columns.estimate("auc", _("AUC (95%% CI)"), (triple(one.auc) for one in classes), "number"),
+            columns.estimate("auc", _("AUC (95%% CI)"), (one.auc for one in classes), "number"),
+            columns.estimate("slope", _("Slope"), (one.slope for one in classes), "number", over=over),
             columns.estimate(
-                "slope", _("Slope"), (triple(one.slope) for one in classes), "number", over=over
-            ),
-            columns.estimate(
-                "intercept", _("Intercept"), (triple(one.intercept) for one in classes), "number", over=over
+                "intercept", _("Intercept"), (one.intercept for one in classes), "number", over=over
             ),
         ],
     )
@@ -50,7 +48,7 @@ def _pairs(summary: ClassSummary, risks: str, words: Wording) -> ReportTable:
     table = [
         columns.text("first", _("Class"), (words.classes[pair.first] for pair in pairs), "group"),
         columns.text("second", _("Against"), (words.classes[pair.second] for pair in pairs)),
-        columns.estimate("auc", _("AUC (95%% CI)"), (triple(pair.auc) for pair in pairs), "number"),
+        columns.estimate("auc", _("AUC (95%% CI)"), (pair.auc for pair in pairs), "number"),
     ]
     note = _("Patients of the two classes are ranked by the ratio of their two risks.")
     if summary.obuchowski:

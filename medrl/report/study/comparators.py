@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from medrl.evaluation.comparators import Comparator
 from medrl.evaluation.measures import Measures
-from medrl.report.figures import HALF_WIDTH, Chart, canvas, chart, number_ticks, shortened
+from medrl.report.figures import HALF_WIDTH, Chart, canvas, chart, interval_rows, number_ticks, shortened
 from medrl.report.study.curves import HEIGHT, rocs_chart
 from medrl.report.study.wording import Wording
-from medrl.report.tables import ReportTable, triple
+from medrl.report.tables import ReportTable
 from medrl.report.theme import PALETTE
 
 _MAX_CURVES = 4
@@ -58,7 +56,7 @@ def _table(rivals: Sequence[Rival], words: Wording) -> ReportTable:
     measures = {"auc": _("AUC"), "obuchowski": _("Obuchowski measure")}
     used = [measures[rival.result.measure] for rival in rivals]
     over = used[0] if len(set(used)) == 1 else ""
-    differences = (triple(test.difference) for test in tests)
+    differences = (test.difference for test in tests)
     return ReportTable(
         "comparators",
         _("The model against each comparator, on the same patients."),
@@ -67,7 +65,7 @@ def _table(rivals: Sequence[Rival], words: Wording) -> ReportTable:
             *([] if over else [columns.text("measure", _("Measure"), used)]),
             columns.number("n", _("Patients"), (rival.result.n for rival in rivals), "count"),
             columns.estimate(
-                "rival", _("Comparator (95%% CI)"), (triple(t.rival) for t in tests), "number", 3, over=over
+                "rival", _("Comparator (95%% CI)"), (t.rival for t in tests), "number", 3, over=over
             ),
             columns.number("model", _("Model"), (test.model.value for test in tests), "number", 3, over=over),
             columns.estimate("difference", _("Difference (95%% CI)"), differences, "signed", 3, over=over),
@@ -90,17 +88,14 @@ def _roc(rivals: Sequence[Rival], measures: Measures, words: Wording) -> Chart:
 
 def _differences(rivals: Sequence[Rival], words: Wording) -> Chart:
     _ = words.gettext
-    value, low, high = np.array([triple(rival.result.test.difference) for rival in rivals]).T
-    y, reach = np.arange(len(rivals)), 1.1 * max(-low.min(), high.max(), 0.01)
+    differences, y = [rival.result.test.difference for rival in rivals], range(len(rivals))
+    reach = 1.1 * max(0.01, *(max(-one.low, one.high) for one in differences))
     with canvas(HEIGHT, HALF_WIDTH) as figure:
         axes = figure.subplots()
         axes.axvline(0, color=PALETTE.muted, linewidth=0.6)
-        axes.hlines(y, low, high, color=PALETTE.accent)
-        axes.plot(value, y, "s", color=PALETTE.accent, markersize=3)
+        interval_rows(axes, y, differences, "s", markersize=3)
         axes.set_yticks(y, [shortened(rival.name, 16, n_lines=2) for rival in rivals])
         axes.set(xlim=(-reach, reach), ylim=(len(y) - 0.4, -0.6), xlabel=_("AUC of model less comparator"))
-        axes.spines["left"].set_visible(False)
-        axes.tick_params(axis="y", length=0)
         number_ticks(axes.xaxis, words.formats, "signed", most=5)
         caption = _("Differences in AUC, with 95%% intervals. To the right of zero, the model is better.")
         alt = _("The differences of the table above, as points with intervals.")

@@ -6,7 +6,7 @@ from medrl.evaluation.cutoffs import CutoffAssessment, ZoneTable
 from medrl.model.performance import Cutoffs
 from medrl.report.formats import ABSENT
 from medrl.report.study.wording import Wording
-from medrl.report.tables import Column, ReportTable, triple
+from medrl.report.tables import Column, ReportTable
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ def _zones(assessment: CutoffAssessment, words: Wording) -> ReportTable:
     _, columns, counted, quoted = words.gettext, words.columns, assessment.counted.rows, assessment.table.rows
     patients, over = _("Patients"), _("Corrected for overfitting") if assessment.corrected else ""
     counts = ([round(row.n_non_events) for row in counted], [round(row.n_events) for row in counted])
-    ratios, probabilities = (triple(row.lr) for row in quoted), (triple(row.probability) for row in quoted)
+    ratios, probabilities = (row.lr for row in quoted), (row.probability for row in quoted)
     return ReportTable(
         "zones",
         _("Patients by zone and outcome."),
@@ -69,7 +69,7 @@ def _accuracy(assessment: CutoffAssessment, words: Wording) -> ReportTable:
 
     def column(key: str, heading: str, table: ZoneTable) -> Column:
         estimates = (table.sensitivity, table.npv, table.specificity, table.ppv)
-        return columns.estimate(key, heading, map(triple, estimates), "percent", words.digits)
+        return columns.estimate(key, heading, estimates, "percent", words.digits)
 
     measures = [
         _("Sensitivity"),

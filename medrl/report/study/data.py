@@ -9,6 +9,7 @@ from medrl.cohort.schema import Schema, Variable
 from medrl.cohort.table import Source
 from medrl.evaluation.characteristics import Characteristic
 from medrl.report.figures import Chart
+from medrl.report.formats import ABSENT
 from medrl.report.study.characteristics import characteristics_table
 from medrl.report.study.flow import flow_chart
 from medrl.report.study.wording import Wording
@@ -132,4 +133,4 @@ def _gaps(variable: Variable, account: Account, words: Wording) -> str:
         for entry in account.out_of_range
         if entry.variable == variable.name
     ]
-    return "; ".join(f"{what} ({words.formats.count(n)})" for what, n in found) or "–"
+    return "; ".join(f"{what} ({words.formats.count(n)})" for what, n in found) or ABSENT

@@ -30,16 +30,13 @@ class ModelExhibits:
 
 
 def model_exhibits(model: Model, ratios: Sequence[OddsRatios], words: Wording) -> ModelExhibits:
-    def named(levels: Iterable[tuple[int, int]]) -> tuple[str, ...]:
-        return tuple(f"{words.labels[j]} ({words.levels[j][level]})" for j, level in levels)
-
     return ModelExhibits(
         tables=_tables(model, ratios, words),
         forest=forest_charts(model, words),
         nomogram=nomogram_charts(model, words) if words.binary else [],
         equations=equations(model, words),
-        separating=named(model.fit.separation.levels) if model.fit.separation else (),
-        aliased=tuple(map(named, model.fit.aliasing)),
+        separating=words.named_levels(model.fit.separation.levels) if model.fit.separation else (),
+        aliased=tuple(map(words.named_levels, model.fit.aliasing)),
     )
 
 

@@ -1,10 +1,8 @@
 """The tables and figures of each kind of report, by section."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 
-from medrl.progress import step
-from medrl.report.figures import Chart
+from medrl.report.exhibit_files import ExhibitFiles
 from medrl.report.study.case_mix import CaseMixExhibits
 from medrl.report.study.comparators import ComparatorExhibits
 from medrl.report.study.cutoffs import CutoffExhibits
@@ -18,21 +16,8 @@ from medrl.report.tables import ReportTable
 
 
 @dataclass(frozen=True)
-class Exhibits:
+class Exhibits(ExhibitFiles):
     data: DataExhibits
-
-    def __iter__(self) -> Iterator[Chart | ReportTable]:
-        return _exhibits_in(self)
-
-    def files(self) -> dict[str, bytes]:
-        """Every table as CSV, and every figure as SVG and PNG."""
-        found = list(self)
-        files: dict[str, bytes] = {}
-        with step("Saving figures and tables", len(found)) as advance:
-            for exhibit in found:
-                files |= exhibit.files()
-                advance(1)
-        return files
 
 
 @dataclass(frozen=True)
@@ -65,13 +50,3 @@ class DevelopmentExhibits(SavedModelExhibits, MeasuredExhibits):
 class ValidationExhibits(MeasuredExhibits):
     case_mix: CaseMixExhibits
     equations: Equations
-
-
-def _exhibits_in(holder: object) -> Iterator[Chart | ReportTable]:
-    if isinstance(holder, Chart | ReportTable):
-        yield holder
-    elif isinstance(holder, list | tuple):
-        for item in holder:
-            yield from _exhibits_in(item)
-    elif is_dataclass(holder):
-        yield from _exhibits_in([getattr(holder, field.name) for field in fields(holder)])

@@ -10,6 +10,7 @@ from medrl.cohort.settings import CONVENTIONS, Convention
 from medrl.model.likelihood import probabilities
 from medrl.model.model import Model
 from medrl.report.figures import Chart
+from medrl.report.formats import ABSENT
 from medrl.report.study.estimates import as_ratios, with_convention
 from medrl.report.study.pairs import pairs_chart
 from medrl.report.study.wording import Wording
@@ -56,7 +57,7 @@ def _valid_ranges(model: Model, words: Wording) -> ReportTable:
             columns.append(with_convention(adjusted, model))
         columns.append(words.columns.range(key, _("Valid range"), rows[:, 1:], "ratio", over=over))
         signs = [None if part.aliased else sign for part in parts for sign in part.direction[index - 1]]
-        names = {1: _("▲ for"), -1: _("▼ against"), 0: _("either"), None: "–"}
+        names = {1: _("▲ for"), -1: _("▼ against"), 0: _("either"), None: ABSENT}
         data = {words.score_key("direction", index): signs}
         columns.append(Column(_("Direction"), [names[sign] for sign in signs], data, over=over))
     note = _(

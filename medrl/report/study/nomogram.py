@@ -77,10 +77,8 @@ def nomogram_charts(model: Model, words: Wording) -> list[Chart]:
                 _levels(axes, row, words.variables[j], points.by_variable[j], words.levels[j])
             if number == len(pages):
                 _totals(axes, n_rows - 2, points, words)
-            if number > 1:
-                charts.append(chart(figure, f"nomogram_{number}", caption=_("Nomogram, continued."), alt=alt))
-            else:
-                charts.append(chart(figure, "nomogram", caption=caption, alt=alt))
+            title = caption if number == 1 else _("Nomogram, continued.")
+            charts.append(chart(figure, "nomogram", caption=title, alt=alt, part=number))
     return charts
 
 

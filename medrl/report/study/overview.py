@@ -6,17 +6,16 @@ from matplotlib.figure import Figure
 
 from medrl.arrays import Floats
 from medrl.evaluation.measures import Measures
-from medrl.report.figures import Chart, canvas, chart, heat_map, number_ticks, shortened
-from medrl.report.study.curves import Measured, draw_calibration, draw_rocs
+from medrl.report.figures import Chart, canvas, chart, heat_map, interval_rows, number_ticks, shortened
+from medrl.report.study.curves import NamedMeasures, draw_calibration, draw_rocs
 from medrl.report.study.wording import Wording
-from medrl.report.tables import triple
 from medrl.report.theme import PALETTE
 
 _HEIGHT = 2.05
 _ROW_HEIGHT = 0.24
 
 
-def overview_chart(measured: Measured, words: Wording) -> Chart:
+def overview_chart(measured: NamedMeasures, words: Wording) -> Chart:
     """ROC and calibration curves or, with several classes, each one's AUC and where its patients go."""
     _, measures, risks = words.gettext, measured.measures, measured.name.lower()
     with canvas(max(_HEIGHT, 0.8 + _ROW_HEIGHT * len(words.classes))) as figure:
@@ -51,14 +50,10 @@ def _classes(figure: Figure, measures: Measures, confusion: Floats, words: Wordi
 
 
 def _aucs(axes: Axes, measures: Measures, words: Wording) -> None:
-    value, low, high = np.array([triple(one.auc) for one in measures.classes]).T
-    y = [one.target for one in measures.classes]
+    aucs = [one.auc for one in measures.classes]
     axes.axvline(0.5, color=PALETTE.muted, linewidth=0.6)
-    axes.hlines(y, low, high, color=PALETTE.accent)
-    axes.plot(value, y, "o", color=PALETTE.accent, clip_on=False)
+    interval_rows(axes, [one.target for one in measures.classes], aucs, "o", clip_on=False)
     axes.set_yticks(range(len(words.classes)), [shortened(name, 24) for name in words.classes])
-    axes.set(xlim=(min(low.min(), 0.5) - 0.03, 1), ylim=(len(words.classes) - 0.5, -0.5))
+    axes.set(xlim=(min(0.5, *(auc.low for auc in aucs)) - 0.03, 1), ylim=(len(words.classes) - 0.5, -0.5))
     axes.set_xlabel(words.gettext("AUC (95%% CI)"))
-    axes.spines["left"].set_visible(False)
-    axes.tick_params(axis="y", length=0)
     number_ticks(axes.xaxis, words.formats, most=6)

@@ -11,13 +11,12 @@ from medrl.evaluation.measures import Measures
 from medrl.model.model import Model
 from medrl.model.performance import Metrics
 from medrl.report.figures import Chart
-from medrl.report.formats import Number
 from medrl.report.study import curves
 from medrl.report.study.classes import ClassExhibits, class_exhibits
-from medrl.report.study.curves import Measured
+from medrl.report.study.curves import NamedMeasures
 from medrl.report.study.overview import overview_chart
 from medrl.report.study.wording import Wording
-from medrl.report.tables import Column, ReportTable, triple
+from medrl.report.tables import Column, Estimated, ReportTable
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,10 @@ class PerformanceExhibits:
 def internal_performance(assessment: Assessment, words: Wording) -> PerformanceExhibits:
     """Apparent performance beside both corrections. Curves are cross-validated where they can be."""
     _, validation = words.gettext, assessment.performance.validation
-    sets = [Measured(_("Apparent"), assessment.apparent)]
+    sets = [NamedMeasures(_("Apparent"), assessment.apparent)]
     columns = [_measured("apparent", _("Apparent (95%% CI)"), assessment.apparent, words)]
     if validation and assessment.cross_validated:
-        sets.insert(0, Measured(_("Cross-validated"), assessment.cross_validated))
+        sets.insert(0, NamedMeasures(_("Cross-validated"), assessment.cross_validated))
         for method, key, heading, result in [
             ("bootstrap", "bootstrap", _("Bootstrap"), validation.bootstrap),
             ("cross-validation", "cross_validated", _("Cross-validation"), validation.cross_validation),
@@ -58,11 +57,11 @@ def external_performance(model: Model, assessment: ExternalAssessment, words: Wo
     if model.performance and (validation := model.performance.validation):
         rows = _stored(validation.corrected, corrected_auc(model.performance))
         columns.append(_column("development", _("Development, corrected"), rows, words))
-    return _exhibits([Measured(_("This cohort"), measures)], columns, None, words)
+    return _exhibits([NamedMeasures(_("This cohort"), measures)], columns, None, words)
 
 
 def _exhibits(
-    sets: Sequence[Measured], columns: Sequence[Column], stability: Chart | None, words: Wording
+    sets: Sequence[NamedMeasures], columns: Sequence[Column], stability: Chart | None, words: Wording
 ) -> PerformanceExhibits:
     return PerformanceExhibits(
         overview=overview_chart(sets[0], words),
@@ -92,24 +91,22 @@ def _table(measures: Measures, columns: Sequence[Column], words: Wording) -> Rep
 
 
 def _measured(key: str, heading: str, measures: Measures, words: Wording) -> Column:
-    rows = [triple(measures.auc), triple(measures.brier)]
+    rows: list[Estimated] = [measures.auc, measures.brier]
     if measures.several is None:
-        rows += [triple(measures.classes[0].slope), triple(measures.classes[0].intercept)]
+        rows += [measures.classes[0].slope, measures.classes[0].intercept]
     else:
         rows += [(measures.slope, None, None), (measures.intercept, None, None)]
-        rows += [triple(measures.several.obuchowski.estimate)] if measures.several.obuchowski else []
+        rows += [measures.several.obuchowski.estimate] if measures.several.obuchowski else []
     return _column(key, heading, rows, words)
 
 
-def _stored(metrics: Metrics, auc: Estimate | None) -> list[Sequence[Number]]:
+def _stored(metrics: Metrics, auc: Estimate | None) -> list[Estimated]:
     others = [metrics.brier, metrics.slope, metrics.intercept]
     others += [] if metrics.obuchowski is None else [metrics.obuchowski]
-    return [triple(auc) if auc else (metrics.auc, None, None), *((value, None, None) for value in others)]
+    return [auc or (metrics.auc, None, None), *((value, None, None) for value in others)]
 
 
-def _column(
-    key: str, heading: str, rows: Sequence[Sequence[Number]], words: Wording, over: str = ""
-) -> Column:
+def _column(key: str, heading: str, rows: Sequence[Estimated], words: Wording, over: str = "") -> Column:
     """Slope and intercept, the third and fourth rows, are known to two decimals at best."""
     fine, coarse = (words.columns.estimate(key, heading, rows, "number", digits) for digits in (3, 2))
     return Column(heading, [*fine.shown[:2], *coarse.shown[2:4], *fine.shown[4:]], fine.data, over=over)

@@ -10,7 +10,7 @@ from medrl.evaluation.estimates import Estimate, wald
 from medrl.model.model import Model
 from medrl.model.odds_ratios import OddsRatios
 from medrl.report.study.wording import Wording
-from medrl.report.tables import Column, ReportTable, triple
+from medrl.report.tables import Column, ReportTable
 
 _N_SHOWN = 5
 _MIN_PATIENTS = 10
@@ -64,7 +64,7 @@ def strongest_table(model: Model, ratios: Sequence[OddsRatios], words: Wording) 
         return columns.text(key, heading, (words.levels[one.variable][getattr(one, key)] for one in spreads))
 
     classes = columns.text("class", _("Class"), (words.classes[one.class_index] for one in spreads))
-    estimates = (triple(one.log_odds_ratio.mapped(np.exp)) for one in spreads)
+    estimates = (one.log_odds_ratio.mapped(np.exp) for one in spreads)
     note = _(
         "Adjusted odds ratios between each variable’s extreme levels, leaving aside missing values and "
         "levels of fewer than %(n)s patients. Intervals do not allow for that choice.",

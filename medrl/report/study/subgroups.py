@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from medrl.evaluation.discrimination import MIN_CLASS_SIZE
 from medrl.evaluation.subgroups import Subgroup
 from medrl.report.study.wording import Wording, titled
-from medrl.report.tables import Column, ReportTable, triple
+from medrl.report.tables import Column, ReportTable
 
 
 def subgroup_table(groups: Sequence[Subgroup], words: Wording) -> ReportTable | None:
@@ -25,7 +25,7 @@ def subgroup_table(groups: Sequence[Subgroup], words: Wording) -> ReportTable | 
             *words.row_columns(rows),
             columns.number("n", _("Patients"), (group.n for group in groups), "count"),
             *(_events(groups, words) if words.binary else _classes(groups, words)),
-            columns.estimate("auc", _("AUC (95%% CI)"), (triple(group.auc) for group in groups), "number"),
+            columns.estimate("auc", _("AUC (95%% CI)"), (group.auc for group in groups), "number"),
             *([_slopes(groups, words)] if words.binary else []),
         ],
         note if any(group.auc is None for group in groups) else "",
@@ -41,7 +41,7 @@ def _events(groups: Sequence[Subgroup], words: Wording) -> list[Column]:
 
 
 def _slopes(groups: Sequence[Subgroup], words: Wording) -> Column:
-    slopes = (triple(group.classes[0].slope if group.classes else None) for group in groups)
+    slopes = (group.classes[0].slope if group.classes else None for group in groups)
     return words.columns.estimate("slope", words.gettext("Calibration slope (95%% CI)"), slopes, "number")
 
 

@@ -1,5 +1,7 @@
 """A model's variables, levels and classes in the reader's words."""
 
+from functools import partial
+
 from medrl.cohort.schema import Variable
 from medrl.model.model import Model
 from medrl.report.patient.summary import risk_digits
@@ -12,6 +14,7 @@ class Wording:
 
     def __init__(self, model: Model, renderer: Renderer) -> None:
         self.gettext, self.formats, self.levels_of = renderer.gettext, renderer.formats, renderer.levels
+        self.named_levels = partial(renderer.named_levels, model.schema)
         self.columns = Columns(renderer.formats)
         self.variables = tuple(map(titled, model.schema.variables))
         self.labels = tuple(variable.label for variable in model.schema.variables)

@@ -10,7 +10,7 @@ from medrl.report.figures import Chart
 from medrl.report.pdf import load_weasyprint
 from medrl.report.presentation import Presentation
 from medrl.report.rendering import Renderer
-from medrl.report.study.forest import level_pages
+from medrl.report.study.level_rows import level_pages
 from medrl.report.study.reports import saved_model_report
 from tests.report.study.reading import Page, noise, report_page
 
