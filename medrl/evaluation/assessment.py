@@ -47,6 +47,11 @@ class Assessment:
     independence: Independence
     concerns: tuple[Concern, ...]
 
+    @property
+    def measures(self) -> Measures:
+        """The fairest that were taken."""
+        return self.cross_validated or self.apparent
+
 
 def assess(cohort: Cohort, model: Model, validation: InternalValidation) -> Assessment:
     """Measure a model on the cohort that it was fitted to."""

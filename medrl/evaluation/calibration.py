@@ -77,6 +77,7 @@ def calibration_slopes(log_odds: Floats, event: Booleans, weights: Floats | None
 
 
 def _solve_slopes(log_odds: Floats, event: Booleans, weights: Floats) -> Coefficients:
+    """Newton's method in closed form, apart from `model.newton`: every resample needs two such fits."""
     spread = log_odds.std(axis=1)
     x = (log_odds - log_odds.mean(axis=1, keepdims=True)) / spread[:, None]
     # Each patient's weight times 1, x and x²: the score and the information are sums of these.

@@ -56,6 +56,11 @@ class Comparator:
     """Places in the schema of the variables that the unbinned regression took on the log scale."""
 
     @property
+    def is_score(self) -> bool:
+        """Whether it is an existing score, and not a model fitted to this cohort."""
+        return self.kind in ("liver score", "column")
+
+    @property
     def test(self) -> PairedTest:
         """The fairest test that was made."""
         return self.cross_validated or self.direct

@@ -14,12 +14,11 @@ from medrl.evaluation.classifier_scores import Scores
 from medrl.evaluation.concerns import MIN_AUC_GAP
 from medrl.evaluation.contenders import MOST_KERNELS, Name, Run, contenders, cross_validate
 from medrl.evaluation.discrimination import Concordance, RocCurve, paired_test, refit_inflation
-from medrl.evaluation.estimates import Estimate, logit_wald, two_sided_p
+from medrl.evaluation.estimates import SIGNIFICANCE, Estimate, logit_wald, two_sided_p
 from medrl.evaluation.resampling import stratified_folds, useful_repeats
 from medrl.evaluation.unbinned import skewed_variables
 from medrl.model.performance import beats_chance
 
-SIGNIFICANCE = 0.05
 MOST_REPEATS = 100
 THIN_CLASS = 20
 """With fewer patients in a class, normal intervals and tests are rough."""

@@ -156,7 +156,7 @@ def of_data(account: Account, schema: Schema, n_unscored: int = 0) -> Iterator[C
 
 def of_comparators(comparators: Sequence["Comparator"]) -> Iterator[Concern]:
     """Existing scores that do as well or better, and simpler models that do better."""
-    scores = [rival for rival in comparators if rival.kind in ("liver score", "column")]
+    scores = [rival for rival in comparators if rival.is_score]
     if better := tuple(rival.name for rival in scores if rival.verdict == "worse"):
         yield Concern("worse-than-score", True, better)
     if as_good := tuple(rival.name for rival in scores if rival.verdict == "no better"):

@@ -9,6 +9,8 @@ from scipy.special import expit, logit, ndtr
 from medrl.arrays import Floats
 from medrl.model.fit import Z_95
 
+SIGNIFICANCE = 0.05
+
 
 @dataclass(frozen=True)
 class Estimate:

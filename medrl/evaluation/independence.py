@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import chdtrc, rel_entr
 
 from medrl.arrays import Floats, Integers
+from medrl.evaluation.estimates import SIGNIFICANCE
 from medrl.progress import step
 
 # Below this Cramér's V, a dependence changes the likelihood ratios too little to be worth naming.
@@ -37,8 +38,8 @@ class Independence:
 
     @property
     def dependent(self) -> tuple[Dependence, ...]:
-        """The pairs whose association is both significant at 5% and at least 0.1."""
-        return tuple(pair for pair in self.pairs if pair.p_value < 0.05 and pair.pooled >= NOTABLE)
+        """The pairs whose association is both significant and notable."""
+        return tuple(pair for pair in self.pairs if pair.p_value < SIGNIFICANCE and pair.pooled >= NOTABLE)
 
 
 @dataclass(frozen=True)

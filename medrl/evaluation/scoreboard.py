@@ -12,6 +12,7 @@ from medrl.evaluation.ranking import Ranking, area, rank
 from medrl.model.performance import Metrics
 
 SLOPE = 3
+"""The slope's column in `Scoreboard.table`."""
 
 
 class Scoreboard:

@@ -67,6 +67,14 @@ def test_explanation_adds_up_and_carries_the_flag(sample):
     assert explanation.contributions.attrs["convention"] == "cohort"
 
 
+def test_crude_ratios_are_those_of_the_table_of_counts():
+    X, y = pd.DataFrame({"grade": ["A"] * 10 + ["B"] * 10}), [1] * 2 + [0] * 12 + [1] * 6
+    model = SufficientLogisticRegression().fit(X, y)
+    assert model.method_ == "maximum likelihood"
+    crude = model.explain(X.iloc[[0, -1]]).crude["grade"]
+    assert_allclose(np.exp(crude), [(2 / 8) / (8 / 12), (6 / 8) / (4 / 12)])
+
+
 def test_an_unseen_level_is_never_scored_as_the_reference():
     X, y = pd.DataFrame({"grade": ["A"] * 10 + ["B"] * 10}), [1] * 2 + [0] * 10 + [1] * 8
     new = pd.DataFrame({"grade": ["B", "C", None]})

@@ -63,8 +63,7 @@ class Report:
 
 def model_report(cohort: Cohort, model: Model, assessment: Assessment, renderer: Renderer) -> Report:
     """The report of a model on the cohort that it was fitted to."""
-    words, fairest = Wording(model, renderer), assessment.cross_validated or assessment.apparent
-    headline = development_headline(model, assessment)
+    words, headline = Wording(model, renderer), development_headline(model, assessment)
     ratios = odds_ratios(model.fit, model.references, sample_of(cohort))
     with step("Drawing figures"):
         exhibits = DevelopmentExhibits(
@@ -78,7 +77,7 @@ def model_report(cohort: Cohort, model: Model, assessment: Assessment, renderer:
             independence=independence_exhibits(model, assessment.independence, words),
             performance=internal_performance(assessment, words),
             cutoffs=cutoff_exhibits(assessment.cutoffs, words),
-            comparators=comparator_exhibits(assessment.comparators, fairest, words),
+            comparators=comparator_exhibits(assessment.comparators, assessment.measures, words),
             subgroups=subgroup_table(assessment.subgroups, words),
             checklist=checklist_table(words, external=False, subgroups=bool(assessment.subgroups)),
         )
