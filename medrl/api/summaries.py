@@ -81,7 +81,7 @@ def of_predictions(explanation: "Explanation") -> Summary:
     lines: list[Line] = [("Scored", f"{len(explanation) - n_incomplete} of {len(explanation)} patients")]
     if n_incomplete:
         row = int(explanation.ok.argmin())
-        example = f"patient {explanation.patients.ids[row]} ({explanation.note(row)})"
+        example = f"patient {explanation.take(slice(row, row + 1)).patients.ids[0]} ({explanation.note(row)})"
         lines.append(("Incomplete", f"{n_incomplete}, such as {example}"))
         lines.append(("", "The notes column names each value to correct or recode."))
     return Summary([*lines, ("Estimator", explanation.names.estimator(explanation.fit))], [explanation.flag])

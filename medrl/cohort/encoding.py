@@ -71,7 +71,7 @@ def _missing_categories(texts: Texts, variable: Variable) -> Booleans:
     return np.array([key in tokens for key in keys], dtype=bool)
 
 
-def gather_patients(ids: Texts, encoded: Sequence[Encoded]) -> Patients:
+def gather_patients(ids: Texts | Integers, encoded: Sequence[Encoded]) -> Patients:
     """The patients whose variables are `encoded`."""
     codes = np.empty((len(ids), len(encoded)), dtype=np.int8, order="F")
 
@@ -82,20 +82,12 @@ def gather_patients(ids: Texts, encoded: Sequence[Encoded]) -> Patients:
     return Patients(ids, codes, tuple(variable.cells for variable in encoded))
 
 
-def patient_ids(table: Table, id_column: str | None) -> Texts:
+def patient_ids(table: Table, id_column: str | None) -> Texts | Integers:
     """The ids as written. Without an id column they are the data rows' numbers."""
     if id_column is None:
-        return _row_numbers(table.n_rows)
+        return np.arange(1, table.n_rows + 1, dtype=np.int32)
     ids = table.column(id_column).cells
     if len(blank := np.flatnonzero(ids == "")):
         ids = ids.copy()
         ids[blank] = [f"row {row + 1}" for row in blank.tolist()]
     return ids
-
-
-def _row_numbers(n_rows: int) -> Texts:
-    """From 1 to `n_rows`. Joining thousands to units is faster than formatting every number."""
-    units = np.arange(1000).astype("S3")
-    thousands = np.array([b"%d" % number for number in range(1, n_rows // 1000 + 1)], dtype="S")
-    larger = np.strings.add(thousands[:, None], np.strings.zfill(units, 3)).ravel()
-    return np.concatenate([units, larger])[1 : n_rows + 1].astype(np.dtypes.StringDType())

@@ -7,7 +7,7 @@ from medrl.cohort.account import InformativeMissingness, Leak, MissingToken, Two
 from medrl.cohort.columns import ReadColumn
 from medrl.cohort.plausibility import rounded
 from medrl.cohort.schema import Variable
-from medrl.cohort.table import Column, Table
+from medrl.cohort.table import Column, Table, narrowed, tally
 
 _LEAK_AUC = 0.98
 _FEWEST_IN_CLASS = 5
@@ -19,8 +19,9 @@ _SCALE_GAP = 20
 
 def class_counts(column: Column, outcome: Integers, n_classes: int) -> Integers:
     """(K, texts): the patients of each class who hold each text."""
-    n_texts = len(column.texts)
-    return np.bincount(outcome * n_texts + column.codes, minlength=n_classes * n_texts).reshape(n_classes, -1)
+    n_pairs = n_classes * len(column.texts)
+    pairs = narrowed(outcome, n_pairs) * len(column.texts) + column.codes
+    return tally(pairs, n_pairs).reshape(n_classes, -1)
 
 
 def regrouped(counts: Integers, groups: Integers, n_groups: int) -> Floats:

@@ -18,7 +18,7 @@ from medrl.cohort.outcome import classify, learn_outcome
 from medrl.cohort.schema import Outcome, Schema, Variable
 from medrl.cohort.screening import screen
 from medrl.cohort.study import Study
-from medrl.cohort.table import Table
+from medrl.cohort.table import Table, narrowed
 from medrl.cohort.text import listed, quoted
 from medrl.cohort.threads import map_columns
 from medrl.cohort.variables import learn_variable
@@ -167,7 +167,8 @@ def _with_outcome_findings(
     account: Account, learnt: dict[ReadColumn, Variable], encoded: Sequence[Encoded], classes: Integers
 ) -> Account:
     leaks, missingness = [], []
-    count = partial(findings.class_counts, outcome=classes, n_classes=int(classes.max()) + 1)
+    n_classes = int(classes.max()) + 1
+    count = partial(findings.class_counts, outcome=narrowed(classes, n_classes), n_classes=n_classes)
     counted = map_columns(len(classes), count, [read.column for read in learnt])
     for (read, variable), texts, by_text in zip(learnt.items(), encoded, counted, strict=True):
         by_level = findings.regrouped(by_text, texts.levels, len(variable.levels))

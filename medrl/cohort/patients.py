@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import Self
+from functools import cached_property
+from typing import Self, cast
 
 import numpy as np
+from numpy.dtypes import StringDType
 
 from medrl.arrays import Booleans, Floats, Integers
 from medrl.cohort.table import Column, Texts
@@ -70,8 +72,8 @@ class Cells:
 class Patients:
     """n patients by d variables, in the file's order."""
 
-    ids: Texts
-    """As written, or the data row's number from 1. Ids may repeat."""
+    keys: Texts | Integers
+    """The ids, or the row numbers that stand for them and become text only if they are shown."""
     codes: Integers
     """(n, d), column-major: each value's level, or -1 where it has a `Fault`."""
     cells: tuple[Cells, ...]
@@ -83,6 +85,11 @@ class Patients:
 
     def __repr__(self) -> str:
         return f"{len(self)} patients by {len(self.cells)} variables"
+
+    @cached_property
+    def ids(self) -> Texts:
+        """As written, or the data row's number from 1. Ids may repeat."""
+        return self.keys.astype(StringDType()) if self.keys.dtype.kind == "i" else cast(Texts, self.keys)
 
     @property
     def complete(self) -> Booleans:
@@ -111,7 +118,7 @@ class Patients:
     def take(self, rows: Integers | slice) -> Self:
         """Some of the patients, holding nothing of the others."""
         cells = tuple(cells.take(rows) for cells in self.cells)
-        return replace(self, ids=self.ids[rows], codes=np.asfortranarray(self.codes[rows]), cells=cells)
+        return replace(self, keys=self.keys[rows], codes=np.asfortranarray(self.codes[rows]), cells=cells)
 
     def _problem(self, row: int, variable: int) -> Problem:
         cells = self.cells[variable]

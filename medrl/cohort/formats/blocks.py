@@ -4,7 +4,8 @@ A row is plain if it has the same number of cells as the first, none of them lon
 those around a whole cell. From the first block that has another kind, the csv module takes over.
 
 A cell of up to 8 bytes is one 64-bit word, and a longer one is several, so finding the distinct cells is
-finding distinct integers. NumPy releases the interpreter for that, so blocks run in threads.
+finding distinct integers. NumPy releases the interpreter for that, so blocks run in threads. The parsers of
+pandas and Arrow, asked for categories, are slower, and pandas pads short rows silently.
 """
 
 from collections.abc import Iterator, Sequence
