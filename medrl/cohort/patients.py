@@ -60,6 +60,12 @@ class Cells:
     """NaN where the text is not a number. A bound such as `<0.3` counts as its number."""
     faults: Integers
 
+    @property
+    def has_bounds(self) -> bool:
+        """Whether some of `numbers` stand for bounds."""
+        texts = self.column.texts[~np.isnan(self.numbers)]
+        return any(np.strings.startswith(texts, sign).any() for sign in "<>≤≥")
+
     def take(self, rows: Integers | slice) -> Self:
         """Some of the rows, with only the texts that they hold."""
         column = self.column.take(rows)

@@ -23,7 +23,7 @@ from medrl.model.model import Model
 from medrl.model.performance import Performance
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Assessment:
     """A model on its own cohort. Risks are at the cohort's prevalence, whatever the model's."""
 

@@ -52,6 +52,8 @@ class Characteristic:
     variable: Variable
     overall: GroupSummary
     by_class: tuple[GroupSummary, ...]
+    has_bounds: bool
+    """Some values are bounds, such as `<5`, which the quartiles count as their numbers."""
 
 
 def characteristics(cohort: Cohort) -> tuple[Characteristic, ...]:
@@ -63,7 +65,8 @@ def characteristics(cohort: Cohort) -> tuple[Characteristic, ...]:
         codes = cohort.patients.codes[:, j]
         values = measured_values(cohort, j) if variable.binning else np.full(len(codes), np.nan)
         overall, *by_class = (_summarise(variable, codes, values, group) for group in [everyone, *classes])
-        table.append(Characteristic(variable, overall, tuple(by_class)))
+        has_bounds = bool(variable.binning) and cohort.patients.cells[j].has_bounds
+        table.append(Characteristic(variable, overall, tuple(by_class), has_bounds))
     return tuple(table)
 
 

@@ -69,7 +69,7 @@ class Baseline:
     accuracy: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """Every classifier on the same folds, the highest AUC first."""
 

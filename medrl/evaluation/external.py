@@ -52,7 +52,7 @@ class CaseMix:
         return 1 - sum(map(min, self.development.shares, self.external.shares))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ExternalAssessment:
     """A model on another cohort. Risks are the ones that `predict` gives, at the model's prevalence."""
 

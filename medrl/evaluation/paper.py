@@ -56,7 +56,7 @@ class Claim:
     holds: bool
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Reproduction:
     """Everything that `medrl paper` computes. The family and its members are those of the GM draw shown."""
 

@@ -38,9 +38,9 @@ FULL_WIDTH = 6.9
 """Inches between the margins of a page, so that a figure's text prints at its own size."""
 HALF_WIDTH = 3.35
 _PNG_DPI = 300
+_EAST_ASIAN = ("Noto Sans CJK JP", "Hiragino Sans GB", "Microsoft YaHei")
 _DASHES = ("solid", (0, (5, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (2.5, 2.5)))
 _STYLE: dict[Any, Any] = {
-    "font.family": [FONT_FAMILY, "DejaVu Sans", "sans-serif"],
     "font.size": 8,
     "text.parse_math": False,
     "text.hinting": "no_hinting",
@@ -199,16 +199,18 @@ class _EvenDecimals(Formatter):
 @contextmanager
 def _styled() -> Iterator[None]:
     """medrl's style over matplotlib's defaults, so that a user's own settings change no report."""
-    _register_fonts()
     with _ONE_AT_A_TIME, matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
+        matplotlib.rcParams.update(_STYLE | {"font.family": _font_families()})
         # The SVG keeps such a character as text, which the reader's own fonts then show.
         warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from|Matplotlib currently does not support")
         yield
 
 
 @cache
-def _register_fonts() -> None:
+def _font_families() -> list[str]:
+    """The bundled font, then fallbacks: matplotlib tries only those it is given, and warns of absent ones."""
     for file in sorted(FONT_FOLDER.glob("*.ttf")):
         font_manager.fontManager.addfont(file)
+    installed = set(font_manager.get_font_names())
+    return [FONT_FAMILY, "DejaVu Sans", *(name for name in _EAST_ASIAN if name in installed), "sans-serif"]

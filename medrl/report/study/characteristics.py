@@ -41,15 +41,16 @@ def characteristics_table(characteristics: Sequence[Characteristic], words: Word
         }
         heading = f"{name} (n = {words.formats.count(groups[0].n)})"
         columns.append(Column(heading, [cell.shown for cell in cells], data))
-    return ReportTable(
-        "characteristics",
-        _("Characteristics of the patients, by outcome."),
-        columns,
-        _(
-            "Numbers of patients, unless stated. Percentages are of those with a value; the denominator "
-            "is shown where some have none. IQR: interquartile range."
-        ),
+    note = _(
+        "Numbers of patients, unless stated. Percentages are of those with a value; the denominator "
+        "is shown where some have none. IQR: interquartile range."
     )
+    if bounded := [block.variable.label for block in characteristics if block.has_bounds]:
+        note += " " + _(
+            "For %(variables)s, a value such as <5 counts as 5 in the median and IQR.",
+            variables=words.formats.listing(bounded),
+        )
+    return ReportTable("characteristics", _("Characteristics of the patients, by outcome."), columns, note)
 
 
 def _rows(block: Characteristic, words: Wording) -> Iterator[str]:

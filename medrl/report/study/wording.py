@@ -63,5 +63,8 @@ def percent_digits(model: Model) -> int:
 
 
 def titled(variable: Variable) -> str:
-    """A variable's label with its unit."""
-    return f"{variable.label} ({variable.unit})" if variable.unit else variable.label
+    """A variable's label with its unit, which a column's name often holds already."""
+    label, unit = variable.label, variable.unit
+    return (
+        label if not unit or label.endswith((f"({unit})", f"[{unit}]", f" {unit}")) else f"{label} ({unit})"
+    )

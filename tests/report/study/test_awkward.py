@@ -100,3 +100,14 @@ def test_a_ridge_model_alone_has_a_report_that_a_strict_policy_allows():
     assert page.find("identifiability-flag") is not None
     assert page.find("figure-generative_pairs") is not None
     assert "style" not in page.html
+
+
+def test_bounds_are_noted_and_a_unit_is_printed_once():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(
+        {"CRP (mg/L)": ["<5"] * 20 + [*map(str, range(10, 90))], "y": rng.integers(2, size=100)}
+    )
+    study = Study.model_validate({"outcome": {"column": "y"}, "variables": {"CRP (mg/L)": {"unit": "mg/L"}}})
+    html = report_page(data, study, bootstrap=0).html
+    assert "For CRP (mg/L), a value such as &lt;5 counts as 5" in html
+    assert "(mg/L) (mg/L)" not in html
