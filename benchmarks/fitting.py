@@ -57,7 +57,6 @@ SEVERAL: dict[str, Peer] = {
     "scikit-learn (newton-cholesky)": partial(scikit_learn, "newton-cholesky", False),
 }
 BINARY = SEVERAL | {"glum": glum}
-FIRTH: dict[str, Peer] = {f"firthmodels ({name})": partial(firthmodels, name) for name in ("numpy", "numba")}
 
 
 def compare(
@@ -109,7 +108,9 @@ def run() -> Iterator[Comparison]:
     yield compare("fit, 5 classes, 2,000 × 10", *draw(2_000, [3] * 10, 5), SEVERAL, 2)
     yield compare("fit, 5 classes, 100,000 × 15", *draw(100_000, [4] * 15, 5), SEVERAL, 3)
     for n, n_levels in [(200, [3] * 10), (2_000, [4] * 15), (50_000, [4] * 15), (2_000, [3] * 100)]:
-        yield compare(f"Firth fit, {n:,} × {len(n_levels)}", *separated(n, n_levels), FIRTH, 3)
+        for backend in ("numpy", "numba"):
+            peers: dict[str, Peer] = {f"firthmodels ({backend})": partial(firthmodels, backend)}
+            yield compare(f"Firth fit, {n:,} × {len(n_levels)}", *separated(n, n_levels), peers, 3)
     yield compare(
         "tuned ridge fit, 200 × 40", *draw(200, [3] * 40), {"LogisticRegressionCV": tuned_ridge}, 2, True
     )

@@ -3,6 +3,7 @@
 from typing import assert_never
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from medrl.arrays import Floats
 from medrl.cohort.settings import Convention
@@ -19,8 +20,8 @@ def flag(convention: Convention) -> str:
     )
 
 
-def contributions(convention: Convention, coef: Floats, counts: Floats, reference: int) -> Floats:
-    """Log likelihood ratios (B, C, m_j) of a variable's levels: `coef` plus the convention's shift t.
+def contributions(convention: Convention, coef: Floats, counts: Floats, reference: ArrayLike) -> Floats:
+    """Log likelihood ratios (B, C, m_j) of the levels of B variables: `coef` plus the convention's shift t.
 
     `counts` (B, K, m_j) holds the patients of each class at each level. With q the level frequencies
     and π the prevalence, t solves
@@ -41,7 +42,7 @@ def contributions(convention: Convention, coef: Floats, counts: Floats, referenc
         case "centred":
             shift = -np.vecdot(coef, n_patients[:, None]) / n_patients.sum(axis=1, keepdims=True)
         case "reference":
-            shift = -coef[:, :, reference]
+            shift = -coef[np.arange(len(coef)), :, np.asarray(reference)]
         case _:
             assert_never(convention)
     return np.asarray(coef + shift[:, :, None])

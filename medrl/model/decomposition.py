@@ -26,6 +26,8 @@ class Contributions:
     variable: int
     reference: int
     convention: Convention
+    log_lr: Floats
+    """The adjusted log likelihood ratio under the convention."""
 
     @property
     def aliased(self) -> bool:
@@ -35,13 +37,6 @@ class Contributions:
     def counts(self) -> Integers:
         """Patients of each class at each level: (K, m_j)."""
         return self.fit.counts[:, self.fit.spans[self.variable]].astype(int)
-
-    @cached_property
-    def log_lr(self) -> Floats:
-        """The adjusted log likelihood ratio under the convention."""
-        span = self.fit.spans[self.variable]
-        coef, counts = self.fit.coef[None, :, span], self.fit.counts[None, :, span]
-        return np.asarray(contributions(self.convention, coef, counts, self.reference)[0])
 
     @cached_property
     def standard_error(self) -> Floats:
@@ -126,13 +121,19 @@ def decompose(
     The prior is that of `class_counts`, by default the training cohort's. A `prevalence` of the event,
     for two classes, replaces the prior and nothing else.
     """
+    # All variables are solved together, each padded with levels that have no patient.
+    widest = np.arange(max(fit.n_levels))
+    present = widest < np.array(fit.n_levels)[:, None]
+    places = np.where(present, np.array([[span.start] for span in fit.spans]) + widest, 0)
+    coef, by_level = ((table[:, places] * present).swapaxes(0, 1) for table in (fit.coef, fit.counts))
+    log_lr = contributions(convention, coef, by_level, references)
     variables = tuple(
-        Contributions(fit, variable, reference, convention) for variable, reference in enumerate(references)
+        Contributions(fit, variable, reference, convention, log_lr[variable, :, : fit.n_levels[variable]])
+        for variable, reference in enumerate(references)
     )
     counts = np.asarray(class_counts or fit.class_counts)
     prior = np.log(counts[1:] / counts[0])
-    # Each variable of `fit.coef` averages zero, so the mean of its contributions is its shift.
-    remainder = fit.coef[:, 0] - prior - sum(variable.log_lr.mean(axis=1) for variable in variables)
+    remainder = fit.coef[:, 0] - prior - (log_lr - coef)[:, :, 0].sum(axis=0)
     if prevalence is not None:
         prior = np.log([prevalence / (1 - prevalence)])
     return Decomposition(fit, convention, variables, prior, remainder)

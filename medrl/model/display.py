@@ -55,11 +55,15 @@ def patient_frame(explanation: Explanation, by_level: list[Floats] | list[Intege
     for variable, table in enumerate(by_level):
         padded = np.column_stack([table, np.full(len(table), np.nan)])
         values[:, variable] = padded.take(explanation.levels(variable), axis=1)
-    columns = pd.MultiIndex.from_product([names.classes[1:], names.variables], names=["class", "variable"])
+    columns = pd.Index(names.variables, name="variable")
+    if len(values) > 1:
+        columns = pd.MultiIndex.from_product([names.classes[1:], columns], names=["class", "variable"])
+    ids = explanation.patients.ids
     frame = pd.DataFrame(
         values.reshape(-1, len(explanation)).T,
-        index=pd.Index(explanation.patients.ids.tolist(), name="id"),
-        columns=columns if len(values) > 1 else columns.droplevel("class"),
+        index=pd.Index(ids if ids.dtype.kind == "i" else ids.tolist(), name="id"),
+        columns=columns,
+        copy=False,
     )
     return _flagged(frame, explanation.decomposition)
 
