@@ -94,6 +94,8 @@ def is_valid(path: Path) -> bool:
 def agrees(path: Path, predicted: pd.Series) -> bool:
     """Whether the id, the risk, its interval and every likelihood ratio are those predicted."""
     text = " ".join(PdfReader(path).pages[0].extract_text().split())
+    # An interval that lies wholly below 1% is printed as "<1%", which must then hold for both its ends.
+    text = re.sub(r"interval ([<>][\d.]+%)(?! to )", r"interval \1 to \1", text)
     risks = re.search(rf"{_NUMBER}%.*?confidence interval {_NUMBER}%?(?:–| to ){_NUMBER}%", text)
     ratios = sorted(re.findall(r"([\d.]+) \([\d.]+–[\d.]+\)", text.partition("AUC")[0]), key=float)
     expected_ratios = sorted(map(math.exp, predicted.filter(like="log_lr:")))

@@ -17,12 +17,12 @@ as `bincount` for one weight vector, and several times faster for many (classes,
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import pairwise, product
 from math import isqrt, prod
 
 import numpy as np
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, csr_array
 
 from medrl.arrays import Floats, Integers
 from medrl.model.encoding import contrasts, level_spans, spans
@@ -35,11 +35,30 @@ _MAX_KEPT_PAIRS = 2**26
 
 @dataclass(frozen=True)
 class _Group:
-    """The place of some merged variables among all cells and all parameters, and its cells' design rows."""
+    """Some merged variables: their place among all cells and parameters, and their cells' design rows."""
 
     cells: slice
     parameters: slice
     rows: Floats
+    later_parameters: slice
+    later_rows: Floats
+
+
+class _Bins:
+    """Each patient's bins, as the operators that count into them and look up in them."""
+
+    def __init__(self, numbers: Integers, offsets: Integers | int, n_bins: int, ones: Floats) -> None:
+        """A patient's bins are their column of `numbers` (r, n), plus their offset."""
+        bins = np.empty(numbers.shape[::-1], dtype=np.int32)
+        np.add(numbers, offsets, out=bins.T)
+        starts = np.arange(0, bins.size + 1, len(numbers), dtype=np.int32)
+        # SciPy would copy a short slice; this way one array of ones serves every operator.
+        self._parts = np.frombuffer(ones.data, count=bins.size), bins.ravel(), starts
+        self.count = csc_array(self._parts, (n_bins, len(bins)))
+
+    @cached_property
+    def look_up(self) -> "csr_array[np.float64]":
+        return csr_array(self._parts, self.count.shape[::-1])
 
 
 class Design:
@@ -55,39 +74,32 @@ class Design:
         self.n_parameters = self.basis.shape[1]
 
         members = _merge(n_levels, max_cells or min(_MAX_CELLS, max(_MIN_CELLS, isqrt(self.n_patients))))
-        shapes = [n_levels[variables] for variables in members]
-        n_parameters = [sum(shape) - len(shape) for shape in shapes]
-        n_parameters[0] += 1
+        shapes = [tuple(n_levels[variables]) for variables in members]
         cell_spans = spans([prod(shape) for shape in shapes])
         self._n_cells = cell_spans[-1].stop
-
-        first_levels = np.array([span.start for span in level_spans(n_levels)])
         self._cell_levels = np.zeros((self._n_cells, len(self.basis)))
         self._cell_levels[cell_spans[0], 0] = 1
-        cells = np.empty((len(members), self.n_patients), dtype=np.int32)
-        for numbers, variables, shape, span in zip(cells, members, shapes, cell_spans, strict=True):
-            strides = [[prod(shape[position + 1 :])] for position in range(len(shape))]
-            levels = (
-                np.arange(prod(shape)) // strides % np.array(shape)[:, None] + first_levels[variables, None]
-            )
-            self._cell_levels[np.arange(span.start, span.stop), levels] = 1
+        for shape, cells, levels in zip(shapes, cell_spans, level_spans([*map(sum, shapes)]), strict=True):
+            self._cell_levels[cells, levels] = _levels_of_cells(shape)
+        self._cell_rows = self._cell_levels @ self.basis
+
+        n_parameters = [sum(shape) - len(shape) for shape in shapes]
+        n_parameters[0] += 1
+        self._groups = [self._group(*place) for place in zip(cell_spans, spans(n_parameters), strict=True)]
+        self._cells = np.empty((len(members), self.n_patients), dtype=np.int32)
+        for numbers, variables, cells in zip(self._cells, members, cell_spans, strict=True):
             numbers[:] = codes[:, variables.start]
             for variable in range(variables.start + 1, variables.stop):
                 numbers *= n_levels[variable]
                 numbers += codes[:, variable]
-            numbers += span.start
-        self._cells = cells
-        self._cell_rows = self._cell_levels @ self.basis
-        places = zip(cell_spans, spans(n_parameters), strict=True)
-        self._groups = [_Group(*place, self._cell_rows[place]) for place in places]
+            numbers += cells.start
         self._ones = np.ones(self._cells.size)
-        self._by_cell = self._counter(cells, 0, self._n_cells)
-        self._by_patient = self._by_cell.T
+        self._singles = _Bins(self._cells, 0, self._n_cells, self._ones)
 
     def scores(self, theta: Floats) -> Floats:
         """X θ: (B, k, p) to (k, n, B)."""
         table = self._cell_rows @ theta.T.reshape(self.n_parameters, -1)
-        return _unflatten(np.asarray(self._by_patient @ table), len(theta))
+        return _unflatten(np.asarray(self._singles.look_up @ table), len(theta))
 
     def totals(self, values: Floats) -> Floats:
         """Xᵀ r: (k, n, B) to (B, k, p)."""
@@ -99,27 +111,29 @@ class Design:
 
     def sandwich(self, weights: Floats) -> Floats:
         """Xᵀ diag(w) X: (k, n, B) to (B, k, p, p)."""
-        flat = _flatten(weights)
-        n_vectors, size = flat.shape[1], self.n_parameters
+        flat, size = _flatten(weights), self.n_parameters
+        n_vectors = flat.shape[1]
         result = np.empty((n_vectors, size, size))
-        totals = np.empty((self._n_cells, n_vectors)) if len(self._groups) > 1 else self._by_cell @ flat
-        for (group, following), counter in zip(pairwise(self._groups), self._pair_counters(), strict=True):
-            table = (counter @ flat).reshape(len(group.rows), -1, n_vectors)
+        totals = (
+            self._singles.count @ flat if len(self._groups) == 1 else np.empty((self._n_cells, n_vectors))
+        )
+        for (group, following), pairs in zip(pairwise(self._groups), self._pairs(), strict=True):
+            table = (pairs.count @ flat).reshape(len(group.rows), -1, n_vectors)
             # The margins of a table of pairs are the totals of single cells.
-            totals[group.cells] = table[:, : len(following.rows)].sum(axis=1)
+            table[:, : len(following.rows)].sum(axis=1, out=totals[group.cells])
             if following is self._groups[-1]:
-                totals[following.cells] = table.sum(axis=0)
-            later = self._rows_after(group)
-            strip = (group.rows.T @ table.reshape(len(table), -1)).reshape(-1, len(later), n_vectors)
-            strip = (strip.transpose(2, 0, 1).reshape(-1, len(later)) @ later).reshape(
-                n_vectors, -1, later.shape[1]
+                table.sum(axis=0, out=totals[following.cells])
+            n_cells, n_later = group.later_rows.shape
+            half = (group.rows.T @ table.reshape(len(table), -1)).reshape(-1, n_cells, n_vectors)
+            strip = (half.transpose(2, 0, 1).reshape(-1, n_cells) @ group.later_rows).reshape(
+                n_vectors, -1, n_later
             )
-            result[:, group.parameters, group.parameters.stop :] = strip
-            result[:, group.parameters.stop :, group.parameters] = strip.swapaxes(1, 2)
+            result[:, group.parameters, group.later_parameters] = strip
+            result[:, group.later_parameters, group.parameters] = strip.swapaxes(1, 2)
+        by_cell = totals.T[:, None]
         for group in self._groups:
-            result[:, group.parameters, group.parameters] = (
-                totals[group.cells].T[:, None] * group.rows.T
-            ) @ group.rows
+            own = group.parameters
+            result[:, own, own] = (by_cell[:, :, group.cells] * group.rows.T) @ group.rows
         return result.reshape(len(weights), -1, size, size).swapaxes(0, 1)
 
     def quadratic(self, matrices: Floats) -> Floats:
@@ -130,47 +144,44 @@ class Design:
             np.vecdot(group.rows @ stack[:, group.parameters, group.parameters], group.rows)
             for group in self._groups
         ]
-        result = np.asarray(self._by_patient @ np.hstack(within).T)
-        for group, counter in zip(self._groups[:-1], self._pair_counters(), strict=True):
-            own, rest, later = group.parameters, slice(group.parameters.stop, None), self._rows_after(group)
-            strip = stack[:, own, rest] + stack[:, rest, own].swapaxes(1, 2)
-            table = (strip.reshape(-1, later.shape[1]) @ later.T).reshape(n_vectors, -1)
+        result = np.asarray(self._singles.look_up @ np.concatenate(within, axis=1).T)
+        for group, pairs in zip(self._groups[:-1], self._pairs(), strict=True):
+            own, later = group.parameters, group.later_parameters
+            strip = stack[:, own, later] + stack[:, later, own].swapaxes(1, 2)
+            table = (strip.reshape(-1, strip.shape[2]) @ group.later_rows.T).reshape(n_vectors, -1)
             table = group.rows @ table.T.reshape(group.rows.shape[1], -1)
-            result += counter.T @ table.reshape(-1, n_vectors)
+            result += pairs.look_up @ table.reshape(-1, n_vectors)
         return _unflatten(result, len(matrices))
 
     def _sum(self, values: Floats, cell_rows: Floats) -> Floats:
-        sums = cell_rows.T @ (self._by_cell @ _flatten(values))
+        sums = cell_rows.T @ (self._singles.count @ _flatten(values))
         return np.asarray(sums.reshape(len(sums), len(values), -1).T)
 
-    def _rows_after(self, group: _Group) -> Floats:
-        """Design rows of the cells of every later group."""
-        return self._cell_rows[group.cells.stop :, group.parameters.stop :]
+    def _group(self, cells: slice, parameters: slice) -> _Group:
+        later, rows = slice(parameters.stop, None), self._cell_rows
+        return _Group(cells, parameters, rows[cells, parameters], later, rows[cells.stop :, later])
 
-    def _counter(self, cells: Integers, offsets: Integers | int, n_bins: int) -> "csc_array[np.float64]":
-        """The operator that adds each patient's weight to the bins `cells` (r, n) + `offsets` (n,)."""
-        bins = np.empty(cells.shape[::-1], dtype=np.int32)
-        np.add(cells, offsets, out=bins.T)
-        starts = np.arange(0, bins.size + 1, len(cells), dtype=np.int32)
-        # SciPy would copy a short slice; this way one array of ones serves every counter.
-        ones = np.frombuffer(self._ones.data, count=bins.size)
-        return csc_array((ones, bins.ravel(), starts), (n_bins, self.n_patients))
-
-    def _pair_counters(self) -> Iterable["csc_array[np.float64]"]:
+    def _pairs(self) -> Iterable[_Bins]:
         if self._cells.size * (len(self._groups) - 1) // 2 <= _MAX_KEPT_PAIRS:
-            return self._kept_pair_counters
-        return map(self._pair_counter, range(len(self._groups) - 1))
+            return self._kept_pairs
+        return map(self._pairs_of, range(len(self._groups) - 1))
 
     @cached_property
-    def _kept_pair_counters(self) -> list["csc_array[np.float64]"]:
-        return [self._pair_counter(position) for position in range(len(self._groups) - 1)]
+    def _kept_pairs(self) -> list[_Bins]:
+        return [self._pairs_of(position) for position in range(len(self._groups) - 1)]
 
-    def _pair_counter(self, position: int) -> "csc_array[np.float64]":
-        """Counts pairs of a cell of one group and a cell of a later group."""
-        cells = self._groups[position].cells
-        n_later = self._n_cells - cells.stop
-        offsets = (self._cells[position] - cells.start) * n_later - cells.stop
-        return self._counter(self._cells[position + 1 :], offsets, (cells.stop - cells.start) * n_later)
+    def _pairs_of(self, position: int) -> _Bins:
+        """A bin for each cell of one group together with each cell of a later group."""
+        group = self._groups[position]
+        n_later = len(group.later_rows)
+        offsets = self._cells[position] * n_later - (group.cells.start * n_later + group.cells.stop)
+        return _Bins(self._cells[position + 1 :], offsets, len(group.rows) * n_later, self._ones)
+
+
+@lru_cache(maxsize=256)
+def _levels_of_cells(shape: tuple[int, ...]) -> Floats:
+    """The one-hot row of each combination of levels, the last variable changing fastest."""
+    return np.array([np.concatenate(rows) for rows in product(*map(np.eye, shape))])
 
 
 def _merge(n_levels: Sequence[int], max_cells: int) -> list[slice]:

@@ -68,6 +68,8 @@ def maximise(
         length = np.abs(step).max(axis=1)
         converged = length < tolerance
         stopped = converged | (iteration == max_iterations)
+        if stopped.all() and len(members) == len(start):
+            return Solution(theta + step * converged[:, None], point, step, converged)
         if stopped.any():
             finished = members[stopped]
             solution.theta[finished] = (theta + step * converged[:, None])[stopped]
