@@ -15,16 +15,17 @@ Counts and look-ups run as SciPy sparse products whose index array is the cell n
 as `bincount` for one weight vector, and several times faster for many (classes, resamples).
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise, product
+from itertools import product
 from math import isqrt, prod
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from medrl.arrays import Floats, Integers
+from medrl.cohort.threads import map_columns
 from medrl.model.encoding import contrasts, level_spans, spans
 
 # With smaller groups the calls cost more than the counting; with larger, the tables outgrow the cache.
@@ -95,6 +96,7 @@ class Design:
             numbers += cells.start
         self._ones = np.ones(self._cells.size)
         self._singles = _Bins(self._cells, 0, self._n_cells, self._ones)
+        self._kept_pairs: dict[int, _Bins] = {}
 
     def scores(self, theta: Floats) -> Floats:
         """X θ: (B, k, p) to (k, n, B)."""
@@ -117,8 +119,10 @@ class Design:
         totals = (
             self._singles.count @ flat if len(self._groups) == 1 else np.empty((self._n_cells, n_vectors))
         )
-        for (group, following), pairs in zip(pairwise(self._groups), self._pairs(), strict=True):
-            table = (pairs.count @ flat).reshape(len(group.rows), -1, n_vectors)
+
+        def fill_strip(position: int) -> None:
+            group, following = self._groups[position : position + 2]
+            table = (self._pairs(position).count @ flat).reshape(len(group.rows), -1, n_vectors)
             # The margins of a table of pairs are the totals of single cells.
             table[:, : len(following.rows)].sum(axis=1, out=totals[group.cells])
             if following is self._groups[-1]:
@@ -130,6 +134,9 @@ class Design:
             )
             result[:, group.parameters, group.later_parameters] = strip
             result[:, group.later_parameters, group.parameters] = strip.swapaxes(1, 2)
+
+        # A strip's work, in passes over a column, decides whether threads repay their start.
+        map_columns(flat.size * len(self._groups) // 16, fill_strip, range(len(self._groups) - 1))
         by_cell = totals.T[:, None]
         for group in self._groups:
             own = group.parameters
@@ -145,12 +152,12 @@ class Design:
             for group in self._groups
         ]
         result = np.asarray(self._singles.look_up @ np.concatenate(within, axis=1).T)
-        for group, pairs in zip(self._groups[:-1], self._pairs(), strict=True):
+        for position, group in enumerate(self._groups[:-1]):
             own, later = group.parameters, group.later_parameters
             strip = stack[:, own, later] + stack[:, later, own].swapaxes(1, 2)
             table = (strip.reshape(-1, strip.shape[2]) @ group.later_rows.T).reshape(n_vectors, -1)
             table = group.rows @ table.T.reshape(group.rows.shape[1], -1)
-            result += pairs.look_up @ table.reshape(-1, n_vectors)
+            result += self._pairs(position).look_up @ table.reshape(-1, n_vectors)
         return _unflatten(result, len(matrices))
 
     def _sum(self, values: Floats, cell_rows: Floats) -> Floats:
@@ -161,21 +168,17 @@ class Design:
         later, rows = slice(parameters.stop, None), self._cell_rows
         return _Group(cells, parameters, rows[cells, parameters], later, rows[cells.stop :, later])
 
-    def _pairs(self) -> Iterable[_Bins]:
-        if self._cells.size * (len(self._groups) - 1) // 2 <= _MAX_KEPT_PAIRS:
-            return self._kept_pairs
-        return map(self._pairs_of, range(len(self._groups) - 1))
-
-    @cached_property
-    def _kept_pairs(self) -> list[_Bins]:
-        return [self._pairs_of(position) for position in range(len(self._groups) - 1)]
-
-    def _pairs_of(self, position: int) -> _Bins:
+    def _pairs(self, position: int) -> _Bins:
         """A bin for each cell of one group together with each cell of a later group."""
+        if position in self._kept_pairs:
+            return self._kept_pairs[position]
         group = self._groups[position]
         n_later = len(group.later_rows)
         offsets = self._cells[position] * n_later - (group.cells.start * n_later + group.cells.stop)
-        return _Bins(self._cells[position + 1 :], offsets, len(group.rows) * n_later, self._ones)
+        pairs = _Bins(self._cells[position + 1 :], offsets, len(group.rows) * n_later, self._ones)
+        if self._cells.size * (len(self._groups) - 1) // 2 <= _MAX_KEPT_PAIRS:
+            self._kept_pairs[position] = pairs
+        return pairs
 
 
 @lru_cache(maxsize=256)
