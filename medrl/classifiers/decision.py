@@ -40,7 +40,7 @@ class DecisionMixin(ClassifierMixin):  # type: ignore[misc]
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The class with the highest score or, given a threshold, the second class above it."""
         codes = decide(self.predict_scores(X), self.threshold)
-        return self.classes_[codes]
+        return np.asarray(self.classes_[codes])
 
     def predict_scores(self, X: ArrayLike) -> Floats:
         """What the decision rests on, (n, K): probabilities, unless the classifier says otherwise."""
@@ -59,4 +59,4 @@ class DecisionMixin(ClassifierMixin):  # type: ignore[misc]
             )
         if self.threshold is not None:
             _check_threshold(self.threshold, len(self.classes_))
-        return self.classes_.searchsorted(y)
+        return np.asarray(self.classes_.searchsorted(y))

@@ -134,7 +134,7 @@ class TableDensity(_Density):
         """The log probability of each row, (n,); minus infinity for a row never seen."""
         keys = pd.Index(_row_keys(self._checked(X)), dtype=object)
         cells = self.cells_.get_indexer(keys)
-        return np.where(cells >= 0, self.log_frequencies_[cells], -np.inf)
+        return np.asarray(np.where(cells >= 0, self.log_frequencies_[cells], -np.inf))
 
 
 def _row_keys(values: Floats) -> NDArray[Any]:

@@ -158,7 +158,7 @@ def _level_codes(values: NDArray[Any], n_levels: Sequence[int]) -> Integers:
         raise InputError(f"With n_levels, X must hold integer codes, not {values.dtype}. Use −1 for a gap.")
     outside = np.flatnonzero((values.min(axis=0) < -1) | (values.max(axis=0) >= n_levels))
     if len(outside):
-        j = outside[0]
+        j = int(outside[0])
         raise InputError(f"Column {j} of X has a code outside −1 to {n_levels[j] - 1}. Check n_levels.")
     return values.astype(np.min_scalar_type(-max(n_levels)), copy=False)
 

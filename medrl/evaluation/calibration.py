@@ -34,7 +34,9 @@ class Coefficients:
     def estimate(self) -> Estimate | None:
         """The mean of the rows that have a value, with the interval of a typical row."""
         found = ~np.isnan(self.values)
-        return wald(self.values[found].mean(), self.variances[found].mean()) if found.any() else None
+        if not found.any():
+            return None
+        return wald(float(self.values[found].mean()), float(self.variances[found].mean()))
 
 
 @dataclass(frozen=True)

@@ -139,8 +139,8 @@ def zone_table(counts: Floats, prevalence: float) -> ZoneTable:
     return ZoneTable(
         rows=rows,
         prevalence=prevalence,
-        sensitivity=wilson(counts[1:, 1].sum(), totals[1]),
-        specificity=wilson(counts[:2, 0].sum(), totals[0]),
+        sensitivity=wilson(float(counts[1:, 1].sum()), totals[1]),
+        specificity=wilson(float(counts[:2, 0].sum()), totals[0]),
         npv=ruled_out and ruled_out.mapped(lambda probability: 1 - probability),
         ppv=rows[2].probability,
     )

@@ -38,7 +38,7 @@ def wald(value: float, variance: float) -> Estimate:
 
 def mean_loss(losses: Floats) -> Estimate:
     """The mean of `losses` (rows, n). Rows reuse the same patients, so the interval is that of one row."""
-    return wald(losses.mean(), losses.var(axis=1, ddof=1).mean() / losses.shape[1])
+    return wald(float(losses.mean()), losses.var(axis=1, ddof=1).mean() / losses.shape[1])
 
 
 def logit_wald(value: float, variance: float) -> Estimate:

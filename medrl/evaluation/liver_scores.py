@@ -14,7 +14,7 @@ MAX_MELD = 40
 
 def fib4(age: Floats, ast: Floats, alt: Floats, platelets: Floats) -> Floats:
     """FIB-4 (Sterling 2006)."""
-    return age * ast / (_positive(platelets) * np.sqrt(_positive(alt)))
+    return np.asarray(age * ast / (_positive(platelets) * np.sqrt(_positive(alt))))
 
 
 def apri(ast: Floats, platelets: Floats, ast_upper_limit: float = 40) -> Floats:

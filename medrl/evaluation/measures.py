@@ -95,11 +95,11 @@ def _measure_class(predictions: Predictions, target: int) -> ClassMeasures:
     return ClassMeasures(
         target=target,
         n_events=int(event.sum()),
-        observed=wilson(event.sum(), len(event)),
+        observed=wilson(int(event.sum()), len(event)),
         expected=float(predictions.risk[target].mean()),
         auc=concordance(log_odds, ~event, event).estimate,
         slope=calibration_slopes(log_odds, event).estimate,
-        intercept=wald(intercepts.values.mean(), intercepts.variances.mean()),
+        intercept=wald(float(intercepts.values.mean()), float(intercepts.variances.mean())),
     )
 
 

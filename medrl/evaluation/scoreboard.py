@@ -85,7 +85,7 @@ def mean_metrics(table: Floats) -> Metrics:
     return Metrics(
         auc=min(auc, 1),
         brier=max(brier, 0),
-        slope=slopes.mean() if len(slopes) else None,
+        slope=float(slopes.mean()) if len(slopes) else None,
         intercept=intercept,
         obuchowski=None if np.isnan(obuchowski) else min(obuchowski, 1),
     )

@@ -55,11 +55,19 @@ class _Bins:
         starts = np.arange(0, bins.size + 1, len(numbers), dtype=np.int32)
         # SciPy would copy a short slice; this way one array of ones serves every operator.
         self._parts = np.frombuffer(ones.data, count=bins.size), bins.ravel(), starts
-        self.count = csc_array(self._parts, (n_bins, len(bins)))
+        self._by_bin = csc_array(self._parts, (n_bins, len(bins)))
+
+    def count(self, weights: Floats) -> Floats:
+        """The total weight in each bin: (n, k) to (bins, k)."""
+        return np.asarray(self._by_bin @ weights)
+
+    def look_up(self, table: Floats) -> Floats:
+        """The sum over each patient's bins: (bins, k) to (n, k)."""
+        return np.asarray(self._by_patient @ table)
 
     @cached_property
-    def look_up(self) -> "csr_array[np.float64]":
-        return csr_array(self._parts, self.count.shape[::-1])
+    def _by_patient(self) -> "csr_array[np.float64]":
+        return csr_array(self._parts, self._by_bin.shape[::-1])
 
 
 class Design:
@@ -101,7 +109,7 @@ class Design:
     def scores(self, theta: Floats) -> Floats:
         """X θ: (B, k, p) to (k, n, B)."""
         table = self._cell_rows @ theta.T.reshape(self.n_parameters, -1)
-        return _unflatten(np.asarray(self._singles.look_up @ table), len(theta))
+        return _unflatten(self._singles.look_up(table), len(theta))
 
     def totals(self, values: Floats) -> Floats:
         """Xᵀ r: (k, n, B) to (B, k, p)."""
@@ -116,13 +124,11 @@ class Design:
         flat, size = _flatten(weights), self.n_parameters
         n_vectors = flat.shape[1]
         result = np.empty((n_vectors, size, size))
-        totals = (
-            self._singles.count @ flat if len(self._groups) == 1 else np.empty((self._n_cells, n_vectors))
-        )
+        totals = self._singles.count(flat) if len(self._groups) == 1 else np.empty((self._n_cells, n_vectors))
 
         def fill_strip(position: int) -> None:
             group, following = self._groups[position : position + 2]
-            table = (self._pairs(position).count @ flat).reshape(len(group.rows), -1, n_vectors)
+            table = self._pairs(position).count(flat).reshape(len(group.rows), -1, n_vectors)
             # The margins of a table of pairs are the totals of single cells.
             table[:, : len(following.rows)].sum(axis=1, out=totals[group.cells])
             if following is self._groups[-1]:
@@ -151,17 +157,17 @@ class Design:
             np.vecdot(group.rows @ stack[:, group.parameters, group.parameters], group.rows)
             for group in self._groups
         ]
-        result = np.asarray(self._singles.look_up @ np.concatenate(within, axis=1).T)
+        result = self._singles.look_up(np.concatenate(within, axis=1).T)
         for position, group in enumerate(self._groups[:-1]):
             own, later = group.parameters, group.later_parameters
             strip = stack[:, own, later] + stack[:, later, own].swapaxes(1, 2)
             table = (strip.reshape(-1, strip.shape[2]) @ group.later_rows.T).reshape(n_vectors, -1)
             table = group.rows @ table.T.reshape(group.rows.shape[1], -1)
-            result += self._pairs(position).look_up @ table.reshape(-1, n_vectors)
+            result += self._pairs(position).look_up(table.reshape(-1, n_vectors))
         return _unflatten(result, len(matrices))
 
     def _sum(self, values: Floats, cell_rows: Floats) -> Floats:
-        sums = cell_rows.T @ (self._singles.count @ _flatten(values))
+        sums = cell_rows.T @ self._singles.count(_flatten(values))
         return np.asarray(sums.reshape(len(sums), len(values), -1).T)
 
     def _group(self, cells: slice, parameters: slice) -> _Group:

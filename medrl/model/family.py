@@ -66,7 +66,7 @@ class AffineFamily:
     @property
     def A(self) -> Floats:
         """−L above the identity, shape (m, d) (17)."""
-        return self.Q.T @ self._shifts
+        return np.asarray(self.Q.T @ self._shifts)
 
     @property
     def theta(self) -> Floats:
@@ -88,7 +88,7 @@ class AffineFamily:
     def member(self, theta_r: ArrayLike) -> Floats:
         """The member whose dropped levels have the coefficients `theta_r` (d,)."""
         shifts = _vector(theta_r, len(self.n_levels), "theta_r") - self.coef[self._dropped]
-        return self.coef + self._shifts @ shifts
+        return np.asarray(self.coef + self._shifts @ shifts)
 
     def theta_r(self, member: ArrayLike) -> Floats:
         """The coefficients (d,) of a member's dropped levels."""

@@ -60,7 +60,7 @@ class Polytope:
         """
         from scipy.optimize import brentq
 
-        pooled, excess = np.sum(counts, axis=0), self._excess
+        pooled, excess = np.asarray(counts, dtype=float).sum(axis=0), self._excess
         if np.shape(pooled) != excess.shape or not (pooled > 0).all():
             raise InputError(f"Counts must have shape (2, {len(excess)}), with a patient at every level.")
         if not self._interior:

@@ -79,9 +79,8 @@ def maximise(
             if stopped.all():
                 break
             going = ~stopped
-            members, theta, step, length, patience = (
-                a[going] for a in (members, theta, step, length, patience)
-            )
+            members, theta, step = members[going], theta[going], step[going]
+            length, patience = length[going], patience[going]
             point = point.take(going)
             history = [(move[going], change[going]) for move, change in history]
 

@@ -93,9 +93,8 @@ def _class_rows(sample: Sample, patients: Integers, classes: Integers) -> "csr_a
     size = 1 + sum(sample.n_levels)
     starts = np.array([span.start for span in level_spans(sample.n_levels)])
     columns = np.column_stack([np.zeros_like(patients), sample.codes[patients] + starts])
-    columns += classes.astype(int)[:, None] * size
+    # Class 0 has no coefficients: its rows point at those of class 1, with a weight of zero.
+    columns += np.maximum(classes.astype(int) - 1, 0)[:, None] * size
+    weights = np.repeat(classes > 0, columns.shape[1]).astype(float)
     row_starts = np.arange(0, columns.size + 1, columns.shape[1])
-    rows = csr_array(
-        (np.ones(columns.size), columns.ravel(), row_starts), (len(patients), sample.n_classes * size)
-    )
-    return rows[:, size:]
+    return csr_array((weights, columns.ravel(), row_starts), (len(patients), (sample.n_classes - 1) * size))

@@ -171,7 +171,7 @@ def heat_map(axes: Axes, values: Floats, show: Callable[[float], str], darkest: 
     shades = LinearSegmentedColormap.from_list("shades", [PALETTE.wash, PALETTE.accent])
     rows, columns = (np.arange(size + 1) - 0.5 for size in values.shape)
     axes.pcolor(columns, rows, values, cmap=shades, vmin=0, vmax=darkest, edgecolors="white", linewidth=1)
-    for row, column in np.argwhere(~np.isnan(values)):
+    for row, column in np.argwhere(~np.isnan(values)).tolist():
         color = "white" if values[row, column] > 0.62 * darkest else PALETTE.ink
         text = show(values[row, column])
         axes.text(column, row, text, ha="center", va="center", size=7, color=color, in_layout=False)

@@ -95,7 +95,7 @@ def calibration_chart(sets: Sequence[NamedMeasures], words: Wording) -> Chart:
 
 def decision_chart(measured: NamedMeasures, words: Wording) -> Chart:
     _, curve = words.gettext, measured.measures.curves[0].decision
-    top = max(curve.model.max(), curve.everyone.max(), 0.001)
+    top = max(float(curve.model.max()), float(curve.everyone.max()), 0.001)
     last_useful = curve.thresholds[curve.model > 0.01 * top].max(initial=0)
     with canvas(HEIGHT, HALF_WIDTH) as figure:
         axes = figure.subplots()

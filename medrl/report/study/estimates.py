@@ -43,7 +43,7 @@ def model_exhibits(model: Model, ratios: Sequence[OddsRatios], words: Wording) -
 def as_ratios(logs: Iterable[Sequence[Floats]], class_index: int) -> Floats:
     """One row for each level of each variable, from each variable's log quantities (C, m_j)."""
     with np.errstate(over="ignore"):
-        return np.exp(np.hstack([np.array(quantities)[:, class_index - 1] for quantities in logs])).T
+        return np.asarray(np.exp(np.hstack([np.array(found)[:, class_index - 1] for found in logs])).T)
 
 
 def with_convention(column: Column, model: Model) -> Column:

@@ -34,12 +34,12 @@ def forest_charts(model: Model, words: Wording) -> list[Chart]:
 
 def _reach(model: Model) -> float:
     """Of the axis: every estimate, and the intervals of well-filled levels. Others run off the edge."""
-    reach = _LEAST_REACH
+    reach = float(_LEAST_REACH)
     for j, part in enumerate(model.decomposition.variables):
         ends = np.array([part.low, part.high, part.valid_low, part.valid_high, part.crude_log_lr])
         ends = np.abs(ends[:, :, well_filled_levels(model, j)])
         widest = ends.max(where=np.isfinite(ends), initial=0)
-        reach = max(reach, min(widest, _MOST_REACH), np.abs(part.log_lr).max())
+        reach = max(reach, min(widest, _MOST_REACH), float(np.abs(part.log_lr).max()))
     return float(1.06 * reach)
 
 

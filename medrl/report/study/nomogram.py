@@ -112,7 +112,7 @@ def _ruler(
 def _levels(axes: Axes, row: int, title: str, points: Floats, names: Sequence[str]) -> None:
     """A variable's ruler. Labels alternate above and below it, and step aside on a leader line."""
     _title(axes, row, title)
-    axes.plot([0, points.max()], [row, row], color=PALETTE.accent, linewidth=1.2)
+    axes.plot([0, float(points.max())], [row, row], color=PALETTE.accent, linewidth=1.2)
     axes.plot(points, np.full(len(points), row), "|", color=PALETTE.accent, markersize=3)
     labels, widths = [shortened(name, _LABEL_WIDTH) for name in names], _widths(names)
     order = np.argsort(points, kind="stable")
