@@ -9,6 +9,7 @@ from medrl.arrays import Booleans, Floats, Integers
 from medrl.cohort.cohort import Binned, Cohort
 from medrl.evaluation.predictions import Predictions
 from medrl.model.fit import Estimator, Fit
+from medrl.model.model import sample_of
 from medrl.model.regression import Refits, refit
 from medrl.model.sample import Sample
 
@@ -88,7 +89,7 @@ class Learner:
 
     def __init__(self, cohort: Cohort, fit: Fit) -> None:
         self._cohort, self._fit = cohort, fit
-        self._sample = self._sample_of(Binned(cohort.patients.codes, cohort.schema.n_levels))
+        self._sample = sample_of(cohort)
 
     def __call__(self, weights: Floats) -> Relearnt:
         """Learn from each row of `weights` (rows, n). A fit that fails gives everyone the prevalence."""

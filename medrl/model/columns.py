@@ -37,8 +37,7 @@ def prediction_columns(explanation: Explanation) -> NamedColumns:
 
     yield "status", Coded(("incomplete", "ok"), explanation.ok.astype(np.int8))
     if several:
-        likeliest = explanation.probabilities.argmax(axis=0)
-        yield "predicted", Coded(names.classes, np.where(explanation.ok, likeliest, -1))
+        yield "predicted", Coded(names.classes, explanation.predicted)
     yield from by_class("risk", explanation.probabilities)
     yield from by_class("risk_low", explanation.interval.low)
     yield from by_class("risk_high", explanation.interval.high)

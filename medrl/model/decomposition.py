@@ -102,6 +102,14 @@ class Decomposition:
         intercept = (self.prior_log_odds + self.remainder)[:, None]
         return np.hstack([intercept, *(variable.log_lr for variable in self.variables)])
 
+    def by_spread(self, score: int) -> list[int]:
+        """The variables from the widest spread to the narrowest, and then the aliased ones.
+
+        Unlike the ranking of one patient's contributions, this order does not depend on the convention.
+        """
+        spreads = np.nan_to_num([part.spread[score] for part in self.variables], nan=-1)
+        return list(np.argsort(-spreads.round(9), kind="stable").tolist())
+
 
 def check_prevalence(prevalence: float | None, n_classes: int) -> None:
     """Refuse a prevalence where there is no single event."""

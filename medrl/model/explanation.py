@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, get_args
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from medrl.model.risks import Bounds, confidence_bounds, possible_bounds
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
+Status = Literal["ok", "incomplete", "undetermined"]
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 
 class Encoded(Protocol):
@@ -80,6 +83,11 @@ class Explanation:
         return self.complete & self.fit.determines(self.patients.codes)
 
     @cached_property
+    def statuses(self) -> Integers:
+        """(n,): places in `STATUSES`. A patient who is complete and not `ok` is undetermined."""
+        return np.select([self.ok, ~self.complete], [0, 1], 2)
+
+    @cached_property
     def log_odds(self) -> Floats:
         """(C, n): each class against the first."""
         log_odds = look_up(self.decomposition.member, self.patients.codes, self.fit.n_levels)
@@ -90,6 +98,11 @@ class Explanation:
     def probabilities(self) -> Floats:
         """(K, n): the probability of each class."""
         return probabilities(self.log_odds)
+
+    @property
+    def predicted(self) -> Integers:
+        """(n,): the most probable class, or −1 for a patient without a risk."""
+        return np.where(self.ok, self.probabilities.argmax(axis=0), -1)
 
     @property
     def risk(self) -> Floats:

@@ -7,12 +7,12 @@ import numpy as np
 
 from medrl.arrays import Floats
 from medrl.cohort.patients import Patients
-from medrl.model.explanation import Explanation
+from medrl.model.explanation import STATUSES, Explanation
 from medrl.model.likelihood import probabilities
 from medrl.model.model import Model
 from medrl.model.performance import ZONES, Zone
 from medrl.report.patient.cuts import Crossing, crossings
-from medrl.report.patient.page import Arithmetic, NearCut, PatientPage, Rest, Risk, Row, Status, Unscored
+from medrl.report.patient.page import Arithmetic, NearCut, PatientPage, Rest, Risk, Row, Unscored
 from medrl.report.patient.summary import bare_share, findings_of, odds_of, summarise
 from medrl.report.patient.values import excerpt, value_texts
 from medrl.report.rendering import Renderer
@@ -32,6 +32,7 @@ class _Block:
     values: list[tuple[str, ...]]
     zones: list[int]
     crossings: dict[int, list[Crossing]]
+    shifted: tuple[str, ...]
 
 
 class Describer:
@@ -50,9 +51,7 @@ class Describer:
         self._prior_log_odds = model.decomposition.prior_log_odds
         self._remainder = model.decomposition.remainder
         self._priors = probabilities(self._prior_log_odds[:, None])[:, 0].tolist()
-        # The ranking of one patient's shares depends on the convention; that of the spreads does not.
-        spreads = np.nan_to_num([part.spread for part in parts], nan=-1)
-        self._order = np.argsort(-spreads.round(9), axis=0, kind="stable").T.tolist()
+        self._order = [model.decomposition.by_spread(score) for score in range(len(self._remainder))]
 
     def describe(self, patients: Patients, explanation: Explanation, max_rows: int) -> Iterator[PatientPage]:
         """A page for each patient, in order. It does not depend on who else is described."""
@@ -60,6 +59,10 @@ class Describer:
             rows = slice(first, first + _BLOCK_SIZE)
             block = self._block(patients.take(rows), explanation.take(rows))
             yield from (self._page(block, row, max_rows) for row in range(len(block.patients)))
+
+    def shifted(self, patients: Patients) -> tuple[str, ...]:
+        """Labels of the variables whose distance from the training cohort the user accepted."""
+        return tuple(v.label for v in self._variables if v.name in patients.accepted_shifts)
 
     def _block(self, patients: Patients, explanation: Explanation) -> _Block:
         places = range(len(self._variables))
@@ -71,6 +74,7 @@ class Describer:
             values=list(zip(*values, strict=True)),
             zones=explanation.zones.tolist(),
             crossings=crossings(self._variables, patients, explanation),
+            shifted=self.shifted(patients),
         )
 
     def _page(self, block: _Block, row: int, max_rows: int) -> PatientPage:
@@ -84,7 +88,7 @@ class Describer:
         labelled = list(zip(self._variables, codes, strict=True))
         return PatientPage(
             id=str(block.patients.ids[row]),
-            status=_status(block.explanation, row),
+            status=STATUSES[block.explanation.statuses[row]],
             risks=risks,
             leading=leading,
             charted=charted,
@@ -96,7 +100,7 @@ class Describer:
             unscored=self._unscored(block.patients, row) if min(codes) < 0 else (),
             missing=tuple(variable.label for variable, code in labelled if code == variable.missing_level),
             near_cuts=self._near_cuts(block.crossings.get(row, []), values, risks[leading], leading),
-            shifted=tuple(v.label for v in self._variables if v.name in block.patients.accepted_shifts),
+            shifted=block.shifted,
         )
 
     def _risks(self, explanation: Explanation, row: int) -> tuple[Risk, ...]:
@@ -176,9 +180,3 @@ class Describer:
             for c in found
         ]
         return tuple(sorted(near, key=lambda cut: -abs(cut.probability - (risk.probability or 0))))
-
-
-def _status(explanation: Explanation, row: int) -> Status:
-    if explanation.ok[row]:
-        return "ok"
-    return "undetermined" if explanation.complete[row] else "incomplete"

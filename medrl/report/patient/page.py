@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
 
 from medrl.cohort.settings import Convention
+from medrl.model.explanation import Status
 from medrl.model.fit import Estimator
 from medrl.model.performance import ZONES, Cutoffs, Performance, Zone
 from medrl.report.patient.chart import LogAxis, Span
 
-Status = Literal["ok", "incomplete", "undetermined"]
 Ends = tuple[float, float]
 
 

@@ -21,14 +21,12 @@ class PatientPages:
     Attributes
     ----------
     summary : what templates receive as `model`.
-    findings : for each variable and level, the row that a patient with that level gets.
     """
 
     def __init__(self, model: Model, presentation: Presentation) -> None:
         self.renderer = Renderer(presentation)
         self._describer = Describer(model, self.renderer)
         self.summary = self._describer.summary
-        self.findings = self._describer.findings
 
     @property
     def fingerprint(self) -> str:

@@ -13,7 +13,7 @@ from medrl.report.patient.page import PatientPage
 from medrl.report.presentation import Presentation
 from medrl.report.rendering import Renderer
 from medrl.report.site.assets import assets_of, logo_name, stamp_of
-from medrl.report.site.family import N_STEPS, by_spread, family_of
+from medrl.report.site.family import N_STEPS, family_of
 from medrl.report.site.listing import Listing, listing_of
 from medrl.report.site.scoring import scoring_of
 from medrl.report.study.reports import Report
@@ -56,8 +56,7 @@ class Site:
         data: dict[str, object] = {"model": scoring_of(self._model), "family": family_of(self._model)}
         if patients is not None:
             explanation = self._model.explain(patients)
-            shifted = [v.label for v in self._model.schema.variables if v.name in patients.accepted_shifts]
-            data["cohort"] = listing = listing_of(explanation, shifted)
+            data["cohort"] = listing = listing_of(explanation, self._describer.shifted(patients))
         assets = assets_of(self.renderer, self._presentation, data)
         frame = Frame(patients is not None, stamp_of(assets), logo_name(self._presentation))
         yield from assets.items()
@@ -73,7 +72,7 @@ class Site:
 
     def _patient_files(self, frame: Frame, listing: Listing, pages: Iterable[PatientPage]) -> Files:
         names = [quote(stem) for stem in listing.stems]
-        order = by_spread(self._model.decomposition.variables, -1)
+        order = self._model.decomposition.by_spread(-1)
         yield INDEX, self._render("cohort", frame, listing=listing, names=names, order=order)
         yield "what-if.html", self._render("what-if", frame)
         neighbours = [None, *names, None]

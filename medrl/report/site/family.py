@@ -7,7 +7,7 @@ import numpy as np
 
 from medrl.arrays import Floats
 from medrl.cohort.settings import CONVENTIONS, Convention
-from medrl.model.decomposition import Contributions
+from medrl.model.decomposition import Contributions, Decomposition
 from medrl.model.generative import Polytope
 from medrl.model.model import Model
 
@@ -70,7 +70,7 @@ def family_of(model: Model) -> Family:
             _freedom(part, score, {name: others[name][j] for name in CONVENTIONS})
             for j, part in enumerate(parts)
         ]
-        contrasts.append(_contrast(freedoms, parts, score))
+        contrasts.append(_contrast(freedoms, model.decomposition, score))
     return Family(model.convention, contrasts, [_telling_level(part) for part in parts])
 
 
@@ -91,17 +91,12 @@ def _freedom(part: Contributions, score: int, others: dict[Convention, Contribut
     return Freedom([stop(shift) for shift in shifts], conventions, observed)
 
 
-def _contrast(freedoms: list[Freedom], parts: tuple[Contributions, ...], score: int) -> Contrast:
+def _contrast(freedoms: list[Freedom], decomposition: Decomposition, score: int) -> Contrast:
+    parts = decomposition.variables
     widest = max(math.log(_TICK_RATIOS[0] ** 2), *(float(np.ptp(part.log_lr[score])) for part in parts))
     step = max(ratio for ratio in _TICK_RATIOS if math.log(ratio**2) <= widest)
     ticks = [float(step) ** power for power in range(-2, 3)]
-    return Contrast(freedoms, by_spread(parts, score), ticks)
-
-
-def by_spread(parts: tuple[Contributions, ...], score: int) -> list[int]:
-    """The variables from the widest spread to the narrowest, and then the aliased ones."""
-    spreads = np.nan_to_num([part.spread[score] for part in parts], nan=-1)
-    return list(np.argsort(-spreads.round(9), kind="stable").tolist())
+    return Contrast(freedoms, decomposition.by_spread(score), ticks)
 
 
 def _telling_level(part: Contributions) -> int:

@@ -11,7 +11,6 @@ from medrl.model.performance import ZONES
 from medrl.output.names import file_stems
 
 N_BINS = 50
-STATUSES = ("ok", "incomplete", "undetermined")
 _TOPS = (0.05, 0.1, 0.25, 0.5, 1.0)
 
 
@@ -44,14 +43,14 @@ class Listing:
     codes: Integers
     """(d, n)."""
     statuses: Integers
-    """Places in `STATUSES`."""
+    """As in `Explanation.statuses`."""
     groups: Integers
     """The zone or, with several classes, the most probable one; −1 where there is none."""
     risks: list[ClassRisks]
     """Of the event or, with several classes, of each."""
     top: float
     """The histogram runs from 0 to this probability."""
-    shifted: list[str]
+    shifted: tuple[str, ...]
     """Labels of the variables whose distance from the training cohort the user accepted."""
 
     @property
@@ -63,7 +62,7 @@ class Listing:
         return int(np.count_nonzero(self.statuses))
 
 
-def listing_of(explanation: Explanation, shifted: list[str]) -> Listing:
+def listing_of(explanation: Explanation, shifted: tuple[str, ...]) -> Listing:
     """The patients of `explanation`, in order."""
     ids, ok, probabilities = explanation.patients.ids.tolist(), explanation.ok, explanation.probabilities
     binary = explanation.fit.n_classes == 2
@@ -75,8 +74,8 @@ def listing_of(explanation: Explanation, shifted: list[str]) -> Listing:
         stems=file_stems(ids),
         id_ranks=np.argsort(natural_order(ids)),
         codes=explanation.patients.codes.T,
-        statuses=np.select([ok, ~explanation.complete], [0, 1], 2),
-        groups=explanation.zones if binary else np.where(ok, probabilities.argmax(axis=0), -1),
+        statuses=explanation.statuses,
+        groups=explanation.zones if binary else explanation.predicted,
         risks=[_class_risks(explanation, class_index, top) for class_index in classes],
         top=top,
         shifted=shifted,

@@ -8,6 +8,9 @@ from medrl import sample_path
 from medrl.cohort.study import Study
 from medrl.model.model import Recalibration
 from medrl.model.performance import Cutoffs
+from medrl.report.patient.describing import Describer
+from medrl.report.presentation import Presentation
+from medrl.report.rendering import Renderer
 from tests.report.patient.reading import Pages, fitted, numbers, two_by_two
 
 PBC = pd.read_csv(sample_path("pbc.csv"), dtype=str)
@@ -85,7 +88,7 @@ def test_pbc_patient_2_has_the_risk_that_rms_gives():
 
 
 def test_only_the_riskiest_and_safest_levels_have_a_certain_direction(pbc):
-    for findings in Pages(pbc, PBC.head(1)).maker.findings:
+    for findings in Describer(pbc, Renderer(Presentation())).findings:
         shares = sorted((finding.shares[0] for finding in findings), key=lambda share: share.lr)
         assert [share.certain for share in shares] == [
             share.sign != 0 and share in (shares[0], shares[-1]) for share in shares
